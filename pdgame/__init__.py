@@ -1,0 +1,62 @@
+"""Equilibria of games played by boundedly rational players.
+
+>>> import pdgame
+>>> game = pdgame.Game.from_arrays([[7, 0], [10, 2]], [[7, 10], [0, 2]])
+>>> pdgame.solve(game, beta=1.0).profile[0].round(3)
+array([0.108, 0.892])
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pdgame.equilibrium.brouwer import Brouwer as Brouwer
+    from pdgame.equilibrium.rationality import Report as Report
+    from pdgame.equilibrium.rationality import rationality as rationality
+    from pdgame.equilibrium.result import Equilibrium as Equilibrium
+    from pdgame.equilibrium.result import Event as Event
+    from pdgame.equilibrium.solve import anneal as anneal
+    from pdgame.equilibrium.solve import solve as solve
+    from pdgame.equilibrium.solve import sweep as sweep
+    from pdgame.errors import ConvergenceError as ConvergenceError
+    from pdgame.errors import InputError as InputError
+    from pdgame.errors import PdgameError as PdgameError
+    from pdgame.formats.examples import example as example
+    from pdgame.formats.files import load as load
+    from pdgame.formats.files import save as save
+    from pdgame.gambit.compare import compare as compare
+    from pdgame.game.game import Game as Game
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "Brouwer": "equilibrium.brouwer",
+    "ConvergenceError": "errors",
+    "Equilibrium": "equilibrium.result",
+    "Event": "equilibrium.result",
+    "Game": "game.game",
+    "InputError": "errors",
+    "PdgameError": "errors",
+    "Report": "equilibrium.rationality",
+    "anneal": "equilibrium.solve",
+    "compare": "gambit.compare",
+    "example": "formats.examples",
+    "load": "formats.files",
+    "rationality": "equilibrium.rationality",
+    "save": "formats.files",
+    "solve": "equilibrium.solve",
+    "sweep": "equilibrium.solve",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pdgame' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"pdgame.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,1 @@
+"""Logit equilibria: the path tracer, Brouwer updates, stability and rationality."""

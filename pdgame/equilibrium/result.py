@@ -1,0 +1,58 @@
+"""What a solver returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.rationality import Report, assess
+from pdgame.equilibrium.stability import is_stable
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile
+
+
+class Event(NamedTuple):
+    """A point on the way where the path turned back in β, or where another branch crossed it.
+
+    With one β for each player, `beta` is the largest of them at that point.
+    """
+
+    kind: Literal["fold", "bifurcation"]
+    beta: float
+
+
+@dataclass(eq=False)
+class Equilibrium:
+    """A logit equilibrium that has been checked against its game."""
+
+    game: Game
+    beta: float | dict[str, float]  # At the Nash limit, the β at which annealing stopped.
+    profile: Profile  # profile[i] is player i's probabilities.
+    residual: float  # The largest gap between a probability and its Boltzmann response.
+    events: tuple[Event, ...]
+    branch: Literal["principal", "annealed"]
+    limit: bool  # Whether this is the Nash limit.
+
+    @property
+    def betas(self) -> Floats:
+        """Each player's β."""
+        if isinstance(self.beta, dict):
+            return np.array(list(self.beta.values()))
+        return np.full(len(self.profile), self.beta)
+
+    @cached_property
+    def report(self) -> Report:
+        """Each player's action values, payoff, entropy, regret and rationality."""
+        return assess(self.game, self.profile, equilibrium_at=self.betas, limit=self.limit)
+
+    @property
+    def max_regret(self) -> float:
+        """The most that any player would gain by switching to its best action."""
+        return self.report.max_regret
+
+    @cached_property
+    def stable(self) -> bool | None:
+        """Whether slow adjustment returns here after a nudge. None where too costly to tell."""
+        return is_stable(self.game, self.profile.flat, self.betas)

@@ -1,0 +1,1 @@
+"""The bridge to Gambit: the only code that imports pygambit."""

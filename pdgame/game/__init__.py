@@ -1,0 +1,1 @@
+"""What a game is: players, payoff terms, action values, formulas and parameters."""

@@ -1,0 +1,159 @@
+"""The game type."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdgame.arrays import Floats, Ints
+from pdgame.errors import InputError
+from pdgame.game.terms import Terms, pack_normal_form, unpack
+
+Parameters: TypeAlias = Mapping[str, float | Floats]
+
+MAX_PAYOFFS = 100_000_000  # In a full table: 800 MB.
+MAX_TABLE_PLAYERS = 60  # An axis each, and NumPy allows 64.
+MAX_PAYOFF_SIZE = 1e150  # Sums, differences and squares of payoffs stay finite.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game:
+    """Players, their actions, and payoffs as a sum of terms. A game never changes.
+
+    `family` builds the game for other values of `parameters`; `at` calls it.
+    """
+
+    players: Sequence[str]
+    actions: Sequence[Sequence[str]]  # The labels of player i's actions are actions[i].
+    terms: Terms
+    title: str = ""
+    parameters: Parameters = field(default_factory=dict)
+    family: "Callable[[Parameters], Game] | None" = None
+
+    @classmethod
+    def from_arrays(
+        cls,
+        *payoffs: ArrayLike,
+        players: Sequence[str] | None = None,
+        actions: Sequence[Sequence[str]] | None = None,
+        title: str = "",
+    ) -> "Game":
+        """A normal-form game from one array a player, each with its axes in player order.
+
+        Players and actions without names are numbered from 1.
+
+        >>> Game.from_arrays([[7, 0], [10, 2]], [[7, 10], [0, 2]], title="Dilemma")
+        <Game 'Dilemma': 2 players, 4 actions>
+        """
+        stacked = _stack(payoffs)
+        shape = stacked.shape[1:]
+        names = _labels(players, len(shape), "player")
+        if actions is not None and len(actions) != len(shape):
+            raise InputError(f"expected {len(shape)} lists of actions, got {len(actions)}.")
+        labels = tuple(
+            _labels(None if actions is None else actions[i], size, f"action of {names[i]}")
+            for i, size in enumerate(shape)
+        )
+        return cls(names, labels, pack_normal_form(stacked), title)
+
+    @property
+    def sizes(self) -> Ints:
+        """How many actions each player has."""
+        return np.diff(self.terms.first)
+
+    def at(self, /, **values: ArrayLike) -> "Game":
+        """The same game with other values for some of its parameters."""
+        if not values:
+            return self
+        unknown = [name for name in values if name not in self.parameters]
+        if unknown or self.family is None:
+            known = ", ".join(self.parameters) or "none"
+            raise InputError(
+                f"the game has no parameter {(unknown or list(values))[0]!r}. It has: {known}."
+            )
+        changed = {name: _parameter(name, value) for name, value in values.items()}
+        parameters = {**self.parameters, **changed}
+        return replace(self.family(parameters), parameters=parameters, family=self.family)
+
+    def to_arrays(self) -> Floats:
+        """The full payoff table: `[i, a, b, ...]` is what player i gets at the profile a, b, ..."""
+        check_table_size(self.sizes)
+        shape = self.sizes.tolist()
+        payoffs = np.zeros((len(shape), *shape))
+        for owner, scope, table in unpack(self.terms):
+            axes = [size if player in scope else 1 for player, size in enumerate(shape)]
+            payoffs[owner] += table.transpose(np.argsort(scope)).reshape(axes)
+        return payoffs
+
+    def __repr__(self) -> str:
+        title = f" {self.title!r}" if self.title else ""
+        return f"<Game{title}: {len(self.players)} players, {self.terms.first[-1]} actions>"
+
+
+def check_table_size(sizes: Sequence[int] | Ints) -> None:
+    """Refuse a full table for these numbers of actions, if too large, before it is built."""
+    if len(sizes) > MAX_TABLE_PLAYERS:
+        raise InputError(
+            f"a full payoff table holds at most {MAX_TABLE_PLAYERS} players, "
+            f"and this game has {len(sizes):,}."
+        )
+    count = len(sizes) * math.prod(int(size) for size in sizes)
+    if count > MAX_PAYOFFS:
+        shown = f"{count:,}" if count < 10**15 else f"about 1e{math.log10(count):.0f}"
+        raise InputError(
+            f"the full table of this game has {shown} payoffs, and the limit is {MAX_PAYOFFS:,}."
+        )
+
+
+def check_payoffs(payoffs: Floats) -> None:
+    """Refuse a payoff that is not finite, or so large that arithmetic on it would not be."""
+    if payoffs.size and not -MAX_PAYOFF_SIZE <= payoffs.min() <= payoffs.max() <= MAX_PAYOFF_SIZE:
+        place = np.argwhere(~(np.abs(payoffs) <= MAX_PAYOFF_SIZE))[0]
+        raise InputError(
+            f"the payoff at index {place.tolist()} is {payoffs[tuple(place)]}. "
+            f"Payoffs must be finite, and at most {MAX_PAYOFF_SIZE:g} in size."
+        )
+
+
+def _stack(payoffs: Sequence[ArrayLike]) -> Floats:
+    try:
+        tables = [np.asarray(table, dtype=np.float64) for table in payoffs]
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"payoffs must be rectangular arrays of numbers: {error}") from None
+    shapes = [table.shape for table in tables]
+    if len(set(shapes)) != 1 or len(shapes[0]) != len(shapes) or 0 in shapes[0]:
+        raise InputError(
+            "give one payoff array for each player, all of one shape, with one non-empty axis "
+            f"for each player. Got {len(shapes)} with the shapes {shapes}."
+        )
+    check_table_size(shapes[0])
+    stacked = np.array(tables, order="C")
+    check_payoffs(stacked)
+    return stacked
+
+
+def _labels(given: Sequence[str] | None, count: int, kind: str) -> tuple[str, ...]:
+    labels = tuple(map(str, range(1, count + 1) if given is None else given))
+    if len(labels) != count:
+        raise InputError(f"expected {count} names, one for each {kind}, got {len(labels)}.")
+    if len(set(labels)) != count:
+        repeated = Counter(labels).most_common(1)[0][0]
+        raise InputError(f"more than one {kind} is named {repeated!r}. Give each its own name.")
+    return labels
+
+
+def _parameter(name: str, value: ArrayLike) -> float | Floats:
+    try:
+        array = np.array(value, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        array = np.array(np.nan)
+    if array.ndim > 1 or not np.isfinite(array).all():
+        raise InputError(
+            f"the parameter {name!r} must be a finite number, or one for each player. "
+            f"Got {value!r}."
+        )
+    return array if array.ndim else float(array)

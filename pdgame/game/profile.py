@@ -1,0 +1,33 @@
+"""One number for each action of each player."""
+
+from collections.abc import Sequence
+from typing import overload
+
+from pdgame.arrays import Floats, Ints
+
+
+class Profile(Sequence[Floats]):
+    """`profile[i]` is player i's part of the vector `profile.flat`."""
+
+    __slots__ = ("_first", "flat")
+
+    def __init__(self, flat: Floats, first: Ints) -> None:
+        self.flat = flat
+        self._first = first
+
+    def __len__(self) -> int:
+        return len(self._first) - 1
+
+    @overload
+    def __getitem__(self, index: int) -> Floats: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Floats]: ...
+    def __getitem__(self, index: int | slice) -> Floats | list[Floats]:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
+        player = range(len(self))[index]
+        return self.flat[self._first[player] : self._first[player + 1]]
+
+    def __repr__(self) -> str:
+        shown = ", ".join(str(part) for part in self[:6])
+        return f"Profile({shown}{', ...' if len(self) > 6 else ''})"
