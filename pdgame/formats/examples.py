@@ -1,0 +1,38 @@
+"""The bundled games. The first line of each file is a comment that describes it."""
+
+from importlib.resources import files
+
+from pdgame.errors import InputError
+from pdgame.formats.files import parse_game
+from pdgame.game.game import Game
+from pdgame.messages import quoted, suggestion
+
+
+def example(name: str) -> Game:
+    """A bundled game.
+
+    >>> example("prisoners").actions[0]
+    ('cooperate', 'defect')
+    """
+    return parse_game(example_text(name), name.removesuffix(".yaml") + ".yaml")
+
+
+def example_text(name: str) -> str:
+    """The file of a bundled game, named with or without ".yaml"."""
+    texts, stem = _texts(), name.removesuffix(".yaml")
+    if stem not in texts:
+        raise InputError(f"there is no example {quoted(name)}. {suggestion(stem, texts)}")
+    return texts[stem]
+
+
+def examples() -> dict[str, str]:
+    """The name of each bundled game, with a line about it."""
+    return {name: text.partition("\n")[0].removeprefix("# ") for name, text in _texts().items()}
+
+
+def _texts() -> dict[str, str]:
+    return {
+        file.name.removesuffix(".yaml"): file.read_text(encoding="utf-8")
+        for file in sorted(files("pdgame.games").iterdir(), key=lambda file: file.name)
+        if file.name.endswith(".yaml")
+    }

@@ -1,0 +1,25 @@
+"""Numbers as game files spell them."""
+
+import math
+import re
+
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+_FRACTION = re.compile(r"([-+]?[0-9]{1,4000})/([0-9]{1,4000})")  # int() stops at 4,300 digits.
+
+
+def parse_number(text: str) -> float | None:
+    """The float nearest to a decimal or a fraction, or None for any other text.
+
+    >>> [parse_number(text) for text in ("08", "-1e3", "1/4", "1e400", "1/0", "nan", "1_0")]
+    [8.0, -1000.0, 0.25, inf, None, None, None]
+    """
+    if _DECIMAL.fullmatch(text):
+        return float(text)
+    if fraction := _FRACTION.fullmatch(text):
+        try:
+            return int(fraction[1]) / int(fraction[2])
+        except OverflowError:
+            return -math.inf if text.startswith("-") else math.inf
+        except ZeroDivisionError:
+            return None
+    return None

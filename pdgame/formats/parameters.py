@@ -1,0 +1,61 @@
+"""A game's parameters, from YAML."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.errors import InputError
+from pdgame.formats.nodes import Node
+from pdgame.formats.players import check_label
+from pdgame.game.formula import CONSTANTS, Formula
+from pdgame.game.game import Parameters
+from pdgame.messages import counted, quoted
+
+
+def read_parameters(node: Node | None, players: Collection[str]) -> Parameters:
+    """A mapping from each name to a number, or to a list with one number for each player."""
+    if node is None or node.value == "":
+        return {}
+    parameters: dict[str, float | Floats] = {}
+    for name, value in node.mapping("'parameters'", "{cost: 0.2}").items():
+        what = f"the parameter {quoted(check_label(name, value, 'the name of a parameter'))}"
+        if name in players:
+            raise value.error(f"{what} has the name of a player. Rename one of them.")
+        if isinstance(value.value, list):
+            parameters[name] = np.array([read_constant(item, what) for item in value.value])
+        else:
+            parameters[name] = read_constant(value, what)
+        with value.located("parameters"):
+            check_lengths({name: parameters[name]}, len(players))
+    return parameters
+
+
+def read_constant(node: Node, what: str) -> float:
+    """A finite number, which may be spelled as a formula without variables, such as `2/3`."""
+    if isinstance(node.value, str) and node.value:
+        with node.located(what):
+            formula = Formula(node.value)
+            number = float(formula.evaluate({})) if formula.names <= set(CONSTANTS) else math.nan
+        if math.isfinite(number):
+            return number
+    raise node.error(f"{what} must be a finite number, such as 0.2 or 2/3, not {node.describe()}.")
+
+
+def check_lengths(parameters: Parameters, player_count: int) -> None:
+    """Refuse a list that does not have one value for each player."""
+    for name, value in parameters.items():
+        if isinstance(value, np.ndarray) and len(value) != player_count:
+            raise InputError(
+                f"{quoted(name)} has {counted(len(value), 'value')} for "
+                f"{counted(player_count, 'player')}. Give one number, or one for each player."
+            )
+
+
+def seen_by(player: int, parameters: Parameters) -> dict[str, float]:
+    """The parameters as they stand in the payoffs of one player."""
+    return {
+        name: float(value[player]) if isinstance(value, np.ndarray) else value
+        for name, value in parameters.items()
+    }

@@ -1,0 +1,220 @@
+"""Observed or stated play: a CSV, a saved result, or text such as `Row=0.9,0.1;Column=left`."""
+
+import json
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.errors import InputError
+from pdgame.formats.numbers import parse_number
+from pdgame.formats.table import Table, fold, parse_table
+from pdgame.formats.text import FilePath, read_text, source_name
+from pdgame.game.game import Game
+from pdgame.messages import counted, listed, located, quoted, suggestion
+
+MAX_WEIGHT = 1e150
+
+_WEIGHT_COLUMNS = ("count", "probability")
+_LIKE_WEIGHTS = re.compile(r"n|(counts?|prob(s|abilit\w+)?|freq\w*|weights?|shares?)\b.*")
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[]{])')
+
+
+def read_play(source: FilePath, game: Game) -> list[Floats]:
+    """For each player, a count or weight for each action. They are not normalised.
+
+    >>> game = Game.from_arrays(np.eye(2), np.eye(2), players="AB", actions=["ud", "lr"])
+    >>> read_play("A=9,1;B=r", game)
+    [array([9., 1.]), array([0., 1.])]
+    """
+    tally = _Tally(game)
+    if isinstance(source, str) and _is_stated(source):
+        with located(f"the play {quoted(source)}"):
+            _add_stated(tally, source)
+            return tally.finish()
+    text = read_text(source)
+    with located(source_name(source)):
+        if _JSON_START.match(text):
+            _add_result(tally, text)
+        else:
+            _add_table(tally, parse_table(text, ("player", "action")))
+        return tally.finish()
+
+
+class Labels:
+    """Finds a label as it may come back from a spreadsheet, unless two would then be the same."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._labels = labels
+        self._exact = {label: k for k, label in enumerate(labels)}
+
+    def find(self, text: str) -> int | None:
+        if text not in self._exact and re.match(r"'[-=+@]", text):
+            text = text[1:]  # The apostrophe stops a spreadsheet from running it as a formula.
+        if text in self._exact:
+            return self._exact[text]
+        for key, positions in self._loose:
+            if (position := positions.get(key(text))) is not None:
+                return position
+        return None
+
+    @cached_property
+    def _loose(self) -> list[tuple[Callable[[str], Hashable], dict[Hashable, int | None]]]:
+        keys: list[Callable[[str], Hashable]] = [
+            str.strip,
+            lambda text: fold(unicodedata.normalize("NFKC", text)),
+            _as_number,
+        ]
+        indexes = []
+        for key in keys:
+            positions: dict[Hashable, int | None] = {None: None}
+            for k, name in enumerate(map(key, self._labels)):
+                positions[name] = None if name in positions else k
+            indexes.append((key, positions))
+        return indexes
+
+
+def _as_number(text: str) -> float | None:
+    ambiguous = re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text)
+    return None if ambiguous else parse_number(text.replace(",", "."))
+
+
+class _Tally:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.actions = [Labels(labels) for labels in game.actions]
+        self.weights = [np.zeros(len(labels)) for labels in game.actions]
+        self._players = Labels(game.players)
+
+    def player(self, name: str) -> int:
+        player = self._players.find(name)
+        if player is None:
+            advice = suggestion(name, self.game.players)
+            raise InputError(f"the game has no player {quoted(name)}. {advice}")
+        return player
+
+    def add(self, player: int, label: str, weight: float) -> None:
+        action = self.actions[player].find(label)
+        if action is None:
+            advice = suggestion(label, self.game.actions[player])
+            name = quoted(self.game.players[player])
+            raise InputError(f"{name} has no action {quoted(label)}. {advice}")
+        if not 0 <= weight <= MAX_WEIGHT:
+            raise InputError(
+                f"a count or probability must be from 0 to {MAX_WEIGHT:g}. Found {weight:g}."
+            )
+        self.weights[player][action] += weight
+
+    def finish(self) -> list[Floats]:
+        idle = [self.game.players[i] for i, weights in enumerate(self.weights) if not weights.any()]
+        if idle:
+            raise InputError(
+                f"there is no play for {listed(idle)}. "
+                "Give each player an action with a count or probability above 0."
+            )
+        return self.weights
+
+
+def _is_stated(source: str) -> bool:
+    named_like_a_file = source.lower().endswith((".csv", ".tsv", ".txt", ".json"))
+    return "=" in source and not named_like_a_file and not os.path.exists(source)
+
+
+def _add_stated(tally: _Tally, text: str) -> None:
+    for part in filter(str.strip, text.split(";")):
+        name, equals, stated = (piece.strip() for piece in part.partition("="))
+        if not equals:
+            raise InputError(f"{quoted(part)} has no '='. Write it as in Row=0.9,0.1;Column=left.")
+        player = tally.player(name)
+        if tally.weights[player].any():
+            raise InputError(f"{quoted(name)} is given twice. Keep one.")
+        for label, weight in _stated_weights(tally, player, stated):
+            tally.add(player, label, weight)
+
+
+def _stated_weights(tally: _Tally, player: int, stated: str) -> list[tuple[str, float]]:
+    labels = tally.game.actions[player]
+    numbers = [parse_number(piece.strip()) for piece in stated.split(",")]
+    weights = [number for number in numbers if number is not None]
+    if stated in labels or not weights:
+        return [(stated, 1.0)]
+    if len(weights) == len(numbers) == len(labels):
+        return list(zip(labels, weights, strict=True))
+    if len(numbers) == 1 and tally.actions[player].find(stated) is not None:
+        return [(stated, 1.0)]
+    raise InputError(
+        f"{quoted(tally.game.players[player])} needs one of its actions ({listed(labels)}), or "
+        f"{counted(len(labels), 'number')} with commas between them and semicolons between "
+        f"players. Found {quoted(stated)}."
+    )
+
+
+def _add_table(tally: _Tally, table: Table) -> None:
+    players, actions = table.texts("player"), table.texts("action")
+    if "beta" in table and len(set(zip(players, table.texts("beta"), strict=True))) > len(
+        set(players)
+    ):
+        raise InputError("the rows are for several values of beta. Keep those for one.")
+    column = next((name for name in _WEIGHT_COLUMNS if name in table), None)
+    if column is None:
+        _check_one_row_a_choice(table, len(set(zip(players, actions, strict=True))))
+    weights = table.numbers(column) if column else [1.0] * len(players)
+    for row, player, action, weight in zip(table.rows, players, actions, weights, strict=True):
+        try:
+            tally.add(tally.player(player), action, weight)
+        except InputError as error:
+            raise row.error(str(error)) from None
+
+
+def _check_one_row_a_choice(table: Table, distinct_choices: int) -> None:
+    """Refuse counts under another name, which would otherwise be read as uniform play."""
+    others = [name for name in table.header.cells if fold(name) not in ("player", "action", "")]
+    suspects = [name for name in others if _LIKE_WEIGHTS.fullmatch(fold(name))]
+    if not suspects and len(set(table.texts("player"))) < distinct_choices == len(table.rows):
+        suspects = others
+    if suspects:
+        raise table.header.error(
+            f"there is no column 'count' or 'probability', but there is {listed(suspects)}. "
+            "Rename the column that holds the counts. If each row is one choice, add a column "
+            "'count' of ones."
+        )
+
+
+def _add_result(tally: _Tally, text: str) -> None:
+    try:
+        result = json.loads(text, parse_int=float)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}: this is not valid JSON: {error.msg}.") from None
+    except RecursionError:
+        raise InputError("this JSON is nested too deeply to be a saved result.") from None
+    if isinstance(result, list):
+        if len(result) != 1:
+            raise InputError(f"it holds {counted(len(result), 'result')}. Keep exactly one.")
+        result = result[0]
+    entries = result.get("players") if isinstance(result, dict) else None
+    if not isinstance(entries, list):
+        raise InputError("it has no list 'players'. Save a result with: solve --format json")
+    for k, entry in enumerate(entries):
+        with located(f"players[{k}]"):
+            _add_entry(tally, entry)
+
+
+def _add_entry(tally: _Tally, entry: object) -> None:
+    match entry:
+        case {"name": str(name), "actions": list(labels), "probabilities": list(weights)} if (
+            len(labels) == len(weights)
+            and all(isinstance(label, str) for label in labels)
+            and all(isinstance(weight, float) and math.isfinite(weight) for weight in weights)
+        ):
+            player = tally.player(name)
+            for label, weight in zip(labels, weights, strict=True):
+                tally.add(player, label, weight)
+        case _:
+            raise InputError(
+                "expected a 'name', a list of 'actions' as text, and as many 'probabilities'."
+            )

@@ -1,0 +1,108 @@
+"""Files to text, and text to files."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO, TextIO, TypeAlias
+
+from pdgame.errors import InputError
+from pdgame.messages import located
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 500_000_000
+
+# These name an open descriptor. A file behind one belongs to the shell, and must not be replaced.
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
+
+def source_name(path: FilePath) -> str:
+    """What a message calls this file."""
+    name = os.fspath(path)
+    if name == "-":
+        return "standard input"
+    return name if name and name.isprintable() else repr(name)
+
+
+def read_text(path: FilePath) -> str:
+    """The text of a file, or of standard input for "-", in UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    with located(source_name(path)):
+        data = _read_bytes(os.fspath(path))
+        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+        if match is None or "\0" in str(match):
+            raise InputError("this is not a text file. Save it as plain text, in UTF-8.")
+        return str(match)
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[TextIO]:
+    """A UTF-8 stream whose text replaces the file, all at once, if the block ends without error.
+
+    A link is followed, and the file keeps its mode. A device or a pipe is written directly.
+    """
+    try:
+        special = os.path.exists(path) and not os.path.isfile(path)
+        if special or os.path.abspath(path).startswith(_DESCRIPTORS):
+            with open(path, "a", encoding="utf-8", newline="") as stream:
+                yield stream
+        else:
+            with _draft(os.fspath(path)) as draft:
+                yield draft
+    except BrokenPipeError:
+        raise  # The reader has seen enough, which is no fault of the input.
+    except OSError as error:
+        raise InputError(
+            f"{source_name(path)}: cannot write this file: {_reason(error)}. Choose another path."
+        ) from None
+
+
+@contextmanager
+def _draft(path: str) -> Iterator[TextIO]:
+    if not os.path.basename(path):
+        raise IsADirectoryError("the path has no file name")
+    target = os.path.realpath(path)
+    exists = os.path.exists(target)
+    if exists and not os.access(target, os.W_OK):
+        raise PermissionError("it is read-only")
+    draft = os.path.join(os.path.dirname(target), f".pdgame-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "x", encoding="utf-8", newline="") as stream:
+            if exists:
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(draft, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+
+
+def _read_bytes(path: str) -> bytes:
+    try:
+        if path != "-":
+            with open(path, "rb") as stream:
+                return _drain(stream)
+        if sys.stdin is None:
+            raise OSError("it is closed")
+        return _drain(sys.stdin.buffer)
+    except OSError as error:
+        raise InputError(f"cannot read this file: {_reason(error)}. Check the path.") from None
+
+
+def _drain(stream: BinaryIO) -> bytes:
+    blocks, size = [], 0
+    while block := stream.read(1 << 20):
+        blocks.append(block)
+        size += len(block)
+        if size > MAX_BYTES:
+            raise InputError(f"the file is larger than the limit of {MAX_BYTES:,} bytes.")
+    return b"".join(blocks)
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
