@@ -1,0 +1,180 @@
+"""Kernels: plain functions that run interpreted for small jobs, and compiled by numba for large.
+
+Importing numba takes longer than solving a small game, so the decorators here only make a list.
+An `Entry` hands that list to numba once the work in this process justifies the wait. The
+environment variable PDGAME_COMPILE (`always` or `never`) overrides that judgement.
+"""
+
+import functools
+import os
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
+
+# Seconds of interpreted work that are worth less than loading cached code, or than compiling it.
+_LOAD_SECONDS = 0.6
+_COMPILE_SECONDS = 6.0
+
+# Without numba's runtime a kernel cannot allocate, and does not count references to its arrays,
+# which would take most of the time of a small game.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": False, "no_cfunc_wrapper": True}
+
+_functions: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+_classes: list[type] = []
+_method_names: set[str] = set()
+_interpreted_seconds = 0.0
+
+
+def kernel(function: F) -> F:
+    """Mark a function that compiled code may call. It must not allocate arrays."""
+    _functions.append((function, _OPTIONS))
+    return function
+
+
+def vector_kernel(function: F) -> F:
+    """Mark a short loop that is inlined, and whose sums may be reordered to use SIMD."""
+    options = {"fastmath": {"reassoc", "contract"}, "forceinline": True}
+    _functions.append((function, _OPTIONS | options))
+    return function
+
+
+def allocating_kernel(function: F) -> F:
+    """Mark a function that an entry may call, and that allocates arrays."""
+    _functions.append((function, _OPTIONS | {"_nrt": True}))
+    return function
+
+
+def kernel_methods(cls: C) -> C:
+    """Mark a NamedTuple whose methods are kernels."""
+    _classes.append(cls)
+    return cls
+
+
+class Entry(Generic[P, R]):
+    """A kernel that Python calls. Use it as a decorator, and call it through `sized`."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function = function
+        self._compiled: Callable[P, R] | None = None
+
+    def is_compiled(self, seconds: float) -> bool:
+        """Whether to use compiled code for a job that would take so long interpreted."""
+        if self._compiled is not None:
+            return True
+        mode = os.environ.get("PDGAME_COMPILE")
+        if mode in ("always", "never"):
+            return mode == "always"
+        total = _interpreted_seconds + seconds
+        return total > _COMPILE_SECONDS or (total > _LOAD_SECONDS and self._is_cached())
+
+    def sized(self, seconds: float) -> Callable[P, R]:
+        """The quickest form of this kernel for a job that would take so long interpreted."""
+        return self._compiled or (self._compile if self.is_compiled(seconds) else self._interpret)
+
+    def _interpret(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        global _interpreted_seconds
+        start = time.perf_counter()
+        with np.errstate(all="ignore"):  # As in compiled code, which tests its results instead.
+            result = self._function(*args, **kwargs)
+        _interpreted_seconds += time.perf_counter() - start
+        return result
+
+    def _compile(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        if self._compiled is None:
+            self._compiled = _load_or_compile(self._function, args)
+        return self._compiled(*args, **kwargs)
+
+    def _is_cached(self) -> bool:
+        folder = _cache_folder()
+        return folder is not None and any(folder.glob(f"*/*.{self._function.__name__}-*.nbi"))
+
+
+def _load_or_compile(function: Callable[P, R], args: tuple[Any, ...]) -> Callable[P, R]:
+    import numba
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            _announce()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    _register()
+    dispatcher = numba.njit(function, error_model="numpy", nogil=True, no_cfunc_wrapper=True)
+    if folder := _cache_folder():
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = usual
+    with event.install_listener("numba:compile", Notice()):
+        dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
+    return dispatcher  # type: ignore[no-any-return]
+
+
+def _register() -> None:
+    """Tell numba of the kernels marked since the last call."""
+    from numba import extending, types
+
+    def method_finder(name: str) -> Callable[..., Any]:
+        def find(self: Any, *args: Any) -> Any:
+            return getattr(self.instance_class, name) if self.instance_class in _classes else None
+
+        return find
+
+    while _functions:
+        function, options = _functions.pop()
+        extending.register_jitable(**options)(function)
+    for cls in _classes:
+        for name, method in vars(cls).items():
+            if callable(method) and not name.startswith("_") and name not in _method_names:
+                _method_names.add(name)
+                finder = functools.wraps(method)(method_finder(name))
+                extending.overload_method(
+                    types.BaseNamedTuple, name, jit_options=_OPTIONS, strict=False
+                )(finder)
+
+
+@functools.cache
+def _announce() -> None:
+    import logging
+
+    kept = "later runs reuse it" if _cache_folder() else "set PDGAME_CACHE to keep the result"
+    logging.getLogger("pdgame").warning("pdgame: compiling the solver for large jobs (%s).", kept)
+
+
+@functools.cache
+def _cache_folder() -> "Path | None":
+    """A writable folder for compiled code, or None.
+
+    Numba watches only the file of the entry function, so the name is a hash of every kernel.
+    """
+    import hashlib
+    from pathlib import Path
+
+    import platformdirs
+
+    package = Path(__file__).parent
+    digest = hashlib.sha256(os.fsencode(package))
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        if b"pdgame.compiled" in source:
+            digest.update(source)
+    root = os.environ.get("PDGAME_CACHE") or platformdirs.user_cache_dir("pdgame")
+    folder = Path(root, digest.hexdigest()[:16])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None

@@ -1,0 +1,199 @@
+"""The plain Brouwer rules: raise β by a schedule, and at each stage update until play settles.
+
+They need no Jacobian, but they can cycle, and they jump where the path folds.
+"""
+
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdgame.arrays import Floats, Ints
+from pdgame.compiled import Entry, kernel
+from pdgame.equilibrium.principal import Point, Run
+from pdgame.equilibrium.response import (
+    TOLERANCE,
+    Scratch,
+    boltzmann,
+    check_equilibrium,
+    is_nash_limit,
+    new_scratch,
+)
+from pdgame.errors import InputError
+from pdgame.game.terms import Terms
+from pdgame.game.values import SECONDS_PER_CELL, player_gains
+from pdgame.linear import argmax, dot
+
+RULES = ("parallel", "serial", "greedy", "mixed", "gradient")
+SCHEDULES = ("geometric", "linear", "constant")
+_PARALLEL, _SERIAL, _GREEDY, _MIXED, _GRADIENT = range(5)
+_STAGE_TOLERANCE = 1e-6  # At a β on the way, which only gives the next its start.
+_PATIENCE = 100  # Sweeps without progress, at full steps, before the damping is halved.
+_LEAST_DAMPING = 2.0**-7
+
+
+@dataclass(frozen=True)
+class Brouwer:
+    """A plain update rule and its annealing schedule, for the `update` of `solve` and `sweep`.
+
+    `damping` is the share of the way to its response that a player moves. By default it starts at
+    1 and is halved whenever play stops settling. `max_sweeps` bounds the work at each stage.
+    """
+
+    rule: str
+    schedule: str = "geometric"
+    stages: int = 20
+    damping: float | None = None
+    max_sweeps: int = 10_000
+
+    def __post_init__(self) -> None:
+        if self.rule not in RULES:
+            raise InputError(f"no update rule {self.rule!r}. Use newton, {', '.join(RULES)}.")
+        if self.schedule not in SCHEDULES:
+            raise InputError(f"no schedule {self.schedule!r}. Use {', '.join(SCHEDULES)}.")
+        if not 1 <= self.stages <= 100_000:
+            raise InputError(f"stages must be from 1 to 100,000, got {self.stages}.")
+        if self.damping is not None and not 0 < self.damping <= 1:
+            raise InputError(f"damping must be above 0 and at most 1, got {self.damping}.")
+        if self.max_sweeps < 1:
+            raise InputError(f"max_sweeps must be at least 1, got {self.max_sweeps}.")
+
+    def stages_to(self, beta: float, span: float) -> list[float]:
+        """The values of β on the way to this one, for payoffs whose range is `span`."""
+        if self.schedule == "constant" or beta == 0:
+            return []
+        if self.schedule == "linear":
+            return [beta * k / self.stages for k in range(1, self.stages)]
+        start = min(0.5 / span, beta / 2)
+        return [start * (beta / start) ** (k / (self.stages - 1)) for k in range(self.stages - 1)]
+
+
+def relax(
+    terms: Terms, shares: Floats, betas: Floats, rule: Brouwer, *, to_limit: bool, deadline: float
+) -> Run:
+    """Anneal through the rising `betas`, as `trace` does, but by a plain rule."""
+    sizes = np.diff(terms.first)
+    q = np.repeat(1 / sizes, sizes)
+    span = (float(np.ptp(terms.cells)) if len(terms.cells) else 0.0) or 1.0
+    points: list[Point] = []
+    for beta, is_asked, is_checkpoint in _itinerary(betas, rule, span, to_limit):
+        tolerance = TOLERANCE if is_asked or is_checkpoint else _STAGE_TOLERANCE
+        residual, settled, is_limit = _settle(terms, shares, q, beta, rule, tolerance, deadline)
+        if not settled and time.monotonic() > deadline:
+            return Run(points, f"time ran out at β = {beta:.4g}. Raise the time limit.")
+        # Play may be slow to settle at a stage near a bifurcation, and quick again past it.
+        if not settled and (is_asked or is_checkpoint):
+            return Run(
+                points,
+                f"{rule.rule} updates did not settle at β = {beta:.4g}: the residual is "
+                f"{residual:.2g}, so play cycles or crawls there. Try the newton update, which "
+                "does not cycle, or else less damping and more sweeps.",
+            )
+        if is_checkpoint and is_limit:
+            return Run([*points, Point(beta, q, residual, (), True)])
+        if is_asked:
+            points.append(Point(beta, q.copy(), residual, (), False))
+    return Run(points, "regret did not vanish at any β. Try the newton update." if to_limit else None)
+
+
+def _itinerary(
+    betas: Floats, rule: Brouwer, span: float, to_limit: bool
+) -> Iterator[tuple[float, bool, bool]]:
+    """Each β to visit, whether it was asked for, and whether to test for the Nash limit there."""
+    asked = set(betas.tolist())
+    checkpoints = {10.0**k / span for k in range(2, 40)} if to_limit else set()
+    stages = rule.stages_to(min(checkpoints) if to_limit else max(asked), span)
+    for beta in sorted({*stages, *asked, *checkpoints}):
+        yield beta, beta in asked, beta in checkpoints
+
+
+def _settle(
+    terms: Terms, shares: Floats, q: Floats, beta: float, rule: Brouwer, tolerance: float,
+    deadline: float,
+) -> tuple[float, bool, bool]:  # fmt: skip
+    """Update q in place. Return its residual, whether that passes, and whether q is Nash."""
+    work = (len(terms.cells) + 30 * len(terms.scopes)) * (
+        len(shares) if rule.rule in ("greedy", "mixed") else 1
+    )
+    damping, best, stalled, done = float(rule.damping or 1), math.inf, 0, 0
+    for attempt in itertools.count():
+        sweeps = min(1 + attempt**2, _PATIENCE, 1 + 10**8 // work, rule.max_sweeps - done)
+        residual, settled, is_limit = _sweeps.sized(SECONDS_PER_CELL * work * (sweeps + 100))(
+            *terms, shares, q, beta, RULES.index(rule.rule), damping, sweeps, tolerance
+        )
+        done += sweeps
+        if settled or done >= rule.max_sweeps or time.monotonic() > deadline:
+            break
+        best, stalled = (residual, 0) if residual < 0.9 * best else (best, stalled + sweeps)
+        if stalled * damping >= _PATIENCE / 4 and not rule.damping and damping > _LEAST_DAMPING:
+            damping, best, stalled = damping / 2, math.inf, 0
+    return residual, settled, is_limit
+
+
+@Entry
+def _sweeps(
+    first: Ints, term_start: Ints, scope_start: Ints, scopes: Ints, table_start: Ints,
+    cells: Floats, shares: Floats, q: Floats, beta: float, rule: int, damping: float, sweeps: int,
+    tolerance: float,
+) -> tuple[float, bool, bool]:  # fmt: skip
+    """Run sweeps, each as many updates as there are players, and check the result."""
+    terms = Terms(first, term_start, scope_start, scopes, table_start, cells)
+    players, scratch = len(shares), new_scratch(terms)
+    aims, gaps = np.empty(len(q)), np.empty(players)
+    together = 1 if rule == _GREEDY else (players + 1) // 2 if rule == _MIXED else players
+    for _ in range(sweeps * ((players + together - 1) // together)):
+        for i in range(players):
+            gaps[i] = _aim(terms, i, q, beta * shares[i], rule == _GRADIENT, aims, scratch)
+            if rule == _SERIAL:
+                _move(q, aims, first[i], first[i + 1], damping)
+        if rule != _SERIAL:
+            for k in range(together):
+                i = k if together == players else argmax(gaps)
+                _move(q, aims, first[i], first[i + 1], damping)
+                gaps[i] = -1.0
+    residual, settled = check_equilibrium(terms, q, beta, shares, tolerance, scratch)
+    return residual, settled, settled and is_nash_limit(terms, q, scratch)
+
+
+@kernel
+def _aim(
+    terms: Terms, i: int, q: Floats, beta: float, by_gradient: bool, aims: Floats, scratch: Scratch
+) -> float:
+    """Set where player i would move in an undamped update, and return its Lagrangian gap."""
+    own, aim = q[terms.first[i] : terms.first[i + 1]], aims[terms.first[i] :]
+    logs = scratch.gains[: len(own)]
+    player_gains(terms, i, q, logs, scratch.sizes, scratch.chances)
+    total = boltzmann(logs, beta, aim)
+    gap = 0.0
+    for a in range(len(own)):
+        # log(q / B) is the gradient of the Lagrangian. The gap, KL(q ‖ B), is summed from terms
+        # that are each non-negative, so that rounding cannot hide the last of it.
+        logs[a] = math.log(max(own[a], 1e-300)) - (beta * logs[a] - total)
+        near = abs(logs[a]) < 1e-4
+        gap += own[a] * logs[a] ** 2 / 2 if near else own[a] * logs[a] + aim[a] - own[a]
+    if by_gradient:
+        _gradient_step(own, logs, aim)
+    return gap
+
+
+@kernel
+def _gradient_step(own: Floats, gradient: Floats, aim: Floats) -> None:
+    """Step down the gradient, projected on the simplex in the metric of the entropy's curvature.
+
+    That curvature is 1/q. A Euclidean step would have to be as short as the least probability.
+    """
+    mean, total = dot(own, gradient), 0.0
+    for a in range(len(own)):
+        aim[a] = max(own[a], 1e-300) * min(max(1 - (gradient[a] - mean), 0.1), 10.0)
+        total += aim[a]
+    for a in range(len(own)):
+        aim[a] /= total
+
+
+@kernel
+def _move(q: Floats, aims: Floats, start: int, stop: int, damping: float) -> None:
+    for a in range(start, stop):
+        q[a] = (1 - damping) * q[a] + damping * aims[a]

@@ -1,0 +1,271 @@
+"""The logit equations as a system for the tracer, with a dense Jacobian.
+
+The unknowns are y = log q, and τ = log(1 + β). For each action a, with r the reference action of
+its player, the equation is y[a] − y[r] − β·gain[a] = 0.
+
+Only *live* actions enter the LU factorisation. A dead one is too unlikely to move anyone, so it
+follows by substitution. A player's block of the Jacobian is the identity, so the live actions of
+the player who has most are *eliminated* first, where that is safe.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pdgame.arrays import Floats, Ints
+from pdgame.compiled import allocating_kernel, kernel, kernel_methods
+from pdgame.equilibrium.contraction import (
+    Contraction,
+    contract,
+    coupling_row,
+    new_contraction,
+    set_reference,
+)
+from pdgame.equilibrium.response import (
+    LIMIT_REGRET,
+    ROUNDING,
+    Scratch,
+    boltzmann,
+    is_nash_limit,
+    new_scratch,
+)
+from pdgame.game.terms import Terms
+from pdgame.linear import argmax, dot, fill, lu_factor, lu_solve, set_scaled, subtract_rows
+
+# Elimination squares β in the matrix, so past this β it is used only to save a long side's memory.
+_SAFE_BETA = 1e4
+_LONG_SIDE = 512
+
+
+class Factors(NamedTuple):
+    """The bordered Jacobian. Its columns are the kept actions, τ, then the eliminated actions."""
+
+    matrix: Floats  # The rows of the kept actions and the border, then the eliminated, shorter.
+    columns: Ints  # The action of each column.
+    column_start: Ints  # By player.
+    column_stop: Ints
+    shape: Ints  # The columns up to and with τ, and all the columns.
+    pivots: Ints
+    row_scales: Floats
+    slopes: Floats  # The derivative of each action's equation in τ, and then β itself.
+    live: Floats
+    reduced: Floats
+    moved: Floats
+
+
+@kernel_methods
+class DenseLogit(NamedTuple):
+    """A `System` for any game whose Jacobian fits in memory."""
+
+    game: Contraction
+    factors: Factors
+    scratch: Scratch
+    spreads: Floats  # Of each player's scaled payoffs.
+    q: Floats
+
+    def residual(self, x: Floats, out: Floats) -> tuple[float, bool]:
+        game, first, q = self.game, self.game.terms.first, self.q
+        beta, negligible = math.expm1(x[-1]), math.exp(-45 - 3 * x[-1])
+        for i in range(len(first) - 1):
+            y = x[first[i] : first[i + 1]]
+            total = boltzmann(y, 1.0, q[first[i] :])
+            for a in range(first[i], first[i + 1]):
+                x[a] -= total
+                q[a] = q[a] if q[a] > negligible else 0.0
+            likeliest = first[i] + argmax(y)
+            if game.reference[i] < 0 or q[game.reference[i]] < 0.1 * q[likeliest]:
+                set_reference(game, i, likeliest)
+        contract(game, q)
+        misfit, rounding = 0.0, True
+        for i in range(len(first) - 1):
+            for a in range(first[i], first[i + 1]):
+                out[a] = x[a] - x[game.reference[i]] - beta * game.gains[a]
+                misfit = max(misfit, abs(out[a]) / (1 - x[a]))
+                noise = ROUNDING * (1 - x[a] + beta * game.bounds[a])
+                rounding = rounding and abs(out[a]) <= noise
+        return misfit, rounding
+
+    def factor(self, x: Floats, border: Floats, slack: float) -> float:
+        game, factors, first = self.game, self.factors, self.game.terms.first
+        beta = math.expm1(x[-1])
+        for i in range(len(first) - 1):
+            for a in range(first[i], first[i + 1]):
+                # The derivative of the equation divided by 1 + β, which an error in q upsets less.
+                factors.slopes[a] = x[game.reference[i]] - x[a] - game.gains[a]
+        factors.slopes[-1] = beta
+        # In a degenerate game an action moves others by β·q, and they move it back by β times that.
+        _choose_columns(self, slack / (1 + beta) ** 2, beta < _SAFE_BETA)
+        _fill_matrix(self, border, beta)
+        size, pitch = factors.shape[0], factors.shape[1]
+        eliminated = factors.matrix[size * pitch :]
+        for r in range(size):
+            row = factors.matrix[r * pitch : r * pitch + size]
+            subtract_rows(row, factors.matrix[r * pitch + size : (r + 1) * pitch], eliminated, size)
+            # Players' rows differ in scale as their payoffs do, which would mislead the pivoting.
+            factors.row_scales[r] = 1 / np.sqrt(dot(row, row))
+            set_scaled(row, factors.row_scales[r], row)
+        return lu_factor(factors.matrix, size, pitch, factors.pivots)
+
+    def solve(self, right: Floats, out: Floats) -> None:
+        game, factors, first, q = self.game, self.factors, self.game.terms.first, self.q
+        size, pitch = factors.shape[0], factors.shape[1]
+        matrix, z = factors.matrix, factors.reduced
+        for i in range(len(first) - 1):
+            for c in range(factors.column_start[i], factors.column_stop[i]):
+                z[c] = right[factors.columns[c]] - right[game.reference[i]]
+        z[size - 1] = right[-1]
+        for r in range(size):
+            z[r] = (z[r] - dot(z[size:pitch], matrix[r * pitch + size :])) * factors.row_scales[r]
+        lu_solve(matrix, size, pitch, factors.pivots, z)
+        for c in range(size, pitch):
+            z[c] -= dot(z[:size], matrix[size * pitch + (c - size) * size :])
+        fill(out, 0.0)
+        for c in range(pitch):
+            out[factors.columns[c]] = z[c]
+
+        moved = factors.moved  # β times the change in q.
+        for i in range(len(first) - 1):
+            mean = dot(q[first[i] : first[i + 1]], out[first[i] :])
+            for a in range(first[i], first[i + 1]):
+                moved[a] = factors.slopes[-1] * q[a] * (out[a] - mean)
+        for i in range(len(first) - 1):
+            for a in range(first[i], first[i + 1]):
+                if not factors.live[a]:
+                    row = game.couplings[coupling_row(game, i, a) :]
+                    pull = dot(moved[: first[i]], row) + dot(moved[first[i + 1] :], row[first[i] :])
+                    given = right[a] - right[game.reference[i]]
+                    out[a] = given + pull - factors.slopes[a] * out[-1]
+            mean = dot(q[first[i] : first[i + 1]], out[first[i] :])
+            for a in range(first[i], first[i + 1]):
+                out[a] -= mean
+
+    def weigh(self, x: Floats, out: Floats) -> None:
+        weigh_logarithms(x, out)
+
+    def reach(self, x: Floats, tangent: Floats) -> float:
+        return reach_of_logarithms(x, tangent)
+
+    def nears_limit(self, x: Floats) -> bool:
+        return regrets_are_small(self.game.terms.first, self.spreads, x, self.scratch.response)
+
+    def is_limit(self, x: Floats) -> bool:
+        to_probabilities(self.game.terms.first, x, self.q)
+        return is_nash_limit(self.game.terms, self.q, self.scratch)
+
+
+@allocating_kernel
+def new_dense_logit(terms: Terms, scales: Floats, spreads: Floats) -> DenseLogit:
+    players, actions, longest = len(scales), terms.first[-1], 1
+    for i in range(players):
+        longest = max(longest, terms.first[i + 1] - terms.first[i])
+    rest = actions - longest + 1
+    room = max(rest * (rest + 2 * longest), (min(actions, 2 * rest + _LONG_SIDE) + 1) ** 2)
+    ints, floats = np.empty((5, actions + 1), np.int64), np.empty((6, actions + 1))
+    factors = Factors(
+        np.empty(room), ints[0], ints[1], ints[2], ints[3], ints[4],
+        floats[0], floats[1], floats[2], floats[3], floats[4][:actions],
+    )  # fmt: skip
+    game = new_contraction(terms, scales)
+    return DenseLogit(game, factors, new_scratch(terms), spreads, floats[5][:actions])
+
+
+@kernel
+def to_probabilities(first: Ints, x: Floats, q: Floats) -> None:
+    for i in range(len(first) - 1):
+        boltzmann(x[first[i] : first[i + 1]], 1.0, q[first[i] :])
+
+
+@kernel
+def weigh_logarithms(x: Floats, out: Floats) -> None:
+    """Weights under which actions that have died do not limit the step."""
+    for a in range(len(x) - 1):
+        out[a] = 1 / (1 + min(x[a], 0.0) ** 2 / 9) ** 2
+    out[-1] = 1.0
+
+
+@kernel
+def reach_of_logarithms(x: Floats, tangent: Floats) -> float:
+    """Stop short of where a dead action comes back to life."""
+    reach = np.inf
+    for a in range(len(x) - 1):
+        room = 0.8 * max(-x[a] - x[-1] - 2, 0.0) + 1.5
+        if room < reach * tangent[a]:
+            reach = room / tangent[a]
+    return reach
+
+
+@kernel
+def regrets_are_small(first: Ints, spreads: Floats, x: Floats, q: Floats) -> bool:
+    """Whether the regrets implied by y, each β⁻¹·Σ q·(max y − y), are near the limit's bound."""
+    for i in range(len(spreads)):
+        y = x[first[i] : first[i + 1]]
+        boltzmann(y, 1.0, q)
+        if y[argmax(y)] - dot(y, q) > 2 * LIMIT_REGRET * spreads[i] * math.expm1(x[-1]) + 1e-12:
+            return False
+    return True
+
+
+@kernel
+def _choose_columns(system: DenseLogit, least: float, safe: bool) -> None:
+    factors, first, reference = system.factors, system.game.terms.first, system.game.reference
+    total, most, leader = 0, 0, -1
+    for i in range(len(reference)):
+        count = 0
+        for a in range(first[i], first[i + 1]):
+            live = system.q[a] > least or a == reference[i]
+            factors.live[a] = 1.0 if live else 0.0
+            count += 1 if live else 0
+        total += count
+        if count > most:
+            most, leader = count, i
+    if not (most > 3 if safe else most > max(_LONG_SIDE, total - most)):
+        leader = -1
+    column = 0
+    for i in range(len(reference)):
+        if i != leader:
+            column = _add_columns(system, i, column)
+    factors.columns[column] = first[-1]
+    factors.shape[0] = column + 1
+    factors.shape[1] = column + 1 if leader < 0 else _add_columns(system, leader, column + 1)
+
+
+@kernel
+def _add_columns(system: DenseLogit, i: int, column: int) -> int:
+    factors, first = system.factors, system.game.terms.first
+    factors.column_start[i] = column
+    for a in range(first[i], first[i + 1]):
+        if factors.live[a] and a != system.game.reference[i]:
+            factors.columns[column] = a
+            column += 1
+    factors.column_stop[i] = column
+    return column
+
+
+@kernel
+def _fill_matrix(system: DenseLogit, border: Floats, beta: float) -> None:
+    game, factors, first, q = system.game, system.factors, system.game.terms.first, system.q
+    size, pitch = factors.shape[0], factors.shape[1]
+    last = factors.matrix[(size - 1) * pitch :]
+    last[size - 1] = border[-1]
+    for i in range(len(first) - 1):
+        start, stop = factors.column_start[i], factors.column_stop[i]
+        total = 0.0
+        for a in range(first[i], first[i + 1]):
+            total += border[a]
+        for r in range(start, stop):
+            a = factors.columns[r]
+            last[r] = border[a] - q[a] * total
+            row = factors.matrix[r * pitch if r < size else size * pitch + (r - size) * size :]
+            row[size - 1] = factors.slopes[a]
+            if r < size:
+                fill(row[start:stop], 0.0)
+                row[r] = 1.0
+            couplings = coupling_row(game, i, a)
+            for j in range(len(first) - 1):
+                if j != i:
+                    at = couplings - (first[i + 1] - first[i] if j > i else 0)
+                    mean = dot(q[first[j] : first[j + 1]], game.couplings[at + first[j] :])
+                    for c in range(factors.column_start[j], factors.column_stop[j]):
+                        b = factors.columns[c]
+                        row[c] = beta * q[b] * (mean - game.couplings[at + b])

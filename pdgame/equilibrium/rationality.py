@@ -1,0 +1,132 @@
+"""How rational each player is in a given play.
+
+With u a player's action values against the others' play and q its own play, its *rationality* is
+the β whose Boltzmann response is nearest to q in KL divergence: the β at which that response earns
+as much as q does.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.response import ROUNDING
+from pdgame.errors import InputError
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile
+from pdgame.game.values import action_gains
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Play, and how well it serves each player. Each array has one entry a player."""
+
+    game: Game
+    profile: Profile
+    action_values: Profile
+    payoff: Floats
+    entropy: Floats  # In nats.
+    regret: Floats  # The gain from switching to the best action.
+    rationality: Floats  # ±inf for only best or only worst actions; nan where all actions tie.
+    divergence: Floats  # The KL divergence that the rationality leaves unexplained.
+    best_response: Floats  # The probability of playing a best action.
+
+    @property
+    def max_regret(self) -> float:
+        return float(self.regret.max())
+
+
+def rationality(game: Game, play: Sequence[ArrayLike] | Mapping[str, ArrayLike]) -> Report:
+    """Assess observed or stated play: counts or probabilities for each player's actions.
+
+    >>> game = Game.from_arrays([1, 0])
+    >>> round(float(np.exp(rationality(game, [[90, 10]]).rationality[0])), 9)
+    9.0
+    """
+    if isinstance(play, Mapping):
+        if set(play) != set(game.players):
+            raise InputError(f"play is given for {list(play)}, not for {list(game.players)}.")
+        play = [play[name] for name in game.players]
+    if len(play) != len(game.players):
+        raise InputError(f"expected play for {len(game.players)} players, got {len(play)}.")
+    parts = map(_distribution, game.players, game.sizes, play)
+    return assess(game, Profile(np.concatenate(list(parts)), game.terms.first))
+
+
+def assess(
+    game: Game, profile: Profile, *, equilibrium_at: Floats | None = None, limit: bool = False
+) -> Report:
+    """The report for a profile.
+
+    At a checked equilibrium rationality equals β, so `equilibrium_at` stands in for a root that
+    probabilities which have underflowed to 0 could no longer give.
+    """
+    q, starts, sizes = profile.flat, game.terms.first[:-1], game.sizes
+    base, gains, magnitudes = action_gains(game.terms, q)
+    losses = np.repeat(np.maximum.reduceat(gains, starts), sizes) - gains
+    best_magnitude = np.maximum.reduceat(np.where(losses == 0, magnitudes, 0), starts)
+    ties = losses <= ROUNDING * (magnitudes + np.repeat(best_magnitude, sizes))
+    all_tie = np.logical_and.reduceat(ties, starts)
+    entropy = 0.0 - np.add.reduceat(q * np.log(q, where=q > 0, out=np.zeros_like(q)), starts)
+    if equilibrium_at is None:
+        betas, cross_entropy = _fit_betas(q, np.where(ties, 0.0, losses), starts, sizes)
+        divergence = np.maximum(cross_entropy - entropy, 0.0)
+    else:
+        betas, divergence = equilibrium_at, np.zeros(len(sizes))
+    return Report(
+        game,
+        profile,
+        action_values=Profile(np.repeat(base, sizes) + gains, game.terms.first),
+        payoff=base + np.add.reduceat(q * gains, starts),
+        entropy=entropy,
+        regret=np.add.reduceat(q * losses, starts),
+        rationality=betas if limit else np.where(all_tie, np.nan, betas),
+        divergence=divergence,
+        best_response=np.minimum(np.add.reduceat(q * ties, starts), 1.0),
+    )
+
+
+def _fit_betas(q: Floats, losses: Floats, starts: Ints, sizes: Ints) -> tuple[Floats, Floats]:
+    """Every player's rationality, and the cross-entropy of its play against that response."""
+
+    def total(values: Floats) -> Floats:
+        return np.add.reduceat(values, starts)
+
+    def spread_out(values: Floats) -> Floats:
+        return np.repeat(values, sizes)
+
+    # Play that is worse than uniform is better than uniform for the opposite payoffs.
+    worst = np.maximum.reduceat(losses, starts)
+    excess = total(q * losses) - total(losses) / sizes
+    uniform = np.abs(excess) <= ROUNDING * total(losses) / sizes
+    losses = np.where(spread_out(excess > 0), spread_out(worst) - losses, losses)
+    unit = np.where(worst > 0, worst, 1.0)
+    losses = losses / spread_out(unit)
+    regret = total(q * losses)
+
+    # The response's regret falls as β rises. Bisect on log β, for all players at once.
+    low, high = np.full(len(sizes), -50.0), np.full(len(sizes), 300.0)
+    for _ in range(62):
+        middle = (low + high) / 2
+        weights = np.exp(-spread_out(np.exp(middle)) * losses)
+        too_low = total(weights * losses) > regret * total(weights)
+        low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
+    betas = np.where(uniform, 0.0, np.where(regret == 0, np.exp(300.0), np.exp(high)))
+    cross_entropy = betas * regret + np.log(total(np.exp(-spread_out(betas) * losses)))
+    betas = np.where((regret == 0) & ~uniform, np.inf, betas) / unit
+    return np.where((excess > 0) & ~uniform, -betas, betas), cross_entropy
+
+
+def _distribution(name: str, size: int, weights: ArrayLike) -> Floats:
+    try:
+        array = np.asarray(weights, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        array = np.empty(0)
+    if array.shape != (size,) or not (array.min() >= 0 and 0 < array.sum() < np.inf):
+        raise InputError(
+            f"the play of {name!r} must be {size} counts or probabilities, none negative and "
+            f"not all 0. Got {weights!r:.80}."
+        )
+    return array / float(array.sum())

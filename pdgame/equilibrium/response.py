@@ -1,0 +1,107 @@
+"""The Boltzmann response, and the checks that every answer passes before it is shown.
+
+The checks read the game's own tables, and share no state with any solver.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.compiled import allocating_kernel, kernel
+from pdgame.game.spread import payoff_spread, spreads_in_play
+from pdgame.game.terms import Terms
+from pdgame.game.values import most_profiles, player_gains
+from pdgame.linear import argmax, set_scaled
+
+ROUNDING = 64 * 2.0**-52  # The error allowed in a sum, relative to the size of its summands.
+TOLERANCE = 1e-10  # On the residual of an answer, beyond what rounding explains.
+LIMIT_REGRET = 1e-8  # At the Nash limit, relative to what is at stake for each player.
+
+
+class Scratch(NamedTuple):
+    """Working arrays for the checks."""
+
+    gains: Floats
+    sizes: Floats
+    response: Floats
+    likely: Floats
+    possible: Floats
+    chances: Floats
+
+
+@allocating_kernel
+def new_scratch(terms: Terms) -> Scratch:
+    rows = np.empty((5, terms.first[-1]))
+    return Scratch(rows[0], rows[1], rows[2], rows[3], rows[4], np.empty(most_profiles(terms)))
+
+
+@kernel
+def boltzmann(values: Floats, beta: float, out: Floats) -> float:
+    """Set out ∝ exp(beta * values) for beta ≥ 0, and return the log of the normalising sum."""
+    best = values[argmax(values)]
+    total = 0.0
+    for a in range(len(values)):
+        exponent = beta * (values[a] - best)
+        out[a] = math.exp(exponent) if exponent > -745 else 0.0
+        total += out[a]
+    set_scaled(out[: len(values)], 1 / total, out)
+    return beta * best + math.log(total)
+
+
+@kernel
+def check_equilibrium(
+    terms: Terms, q: Floats, beta: float, shares: Floats, tolerance: float, scratch: Scratch
+) -> tuple[float, bool]:
+    """The residual of q when player i has beta * shares[i], and whether it is small enough."""
+    residual, passed = 0.0, True
+    for i in range(len(shares)):
+        own, own_beta = q[terms.first[i] : terms.first[i + 1]], beta * shares[i]
+        gains = scratch.gains[: len(own)]
+        player_gains(terms, i, q, gains, scratch.sizes, scratch.chances)
+        boltzmann(gains, own_beta, scratch.response)
+        best = gains[argmax(gains)]
+        gap, size, regret, widest = 0.0, 0.0, 0.0, 0.0
+        for a in range(len(own)):
+            gap = max(gap, abs(own[a] - scratch.response[a]))
+            size += scratch.sizes[a] * max(own[a], scratch.response[a])
+            regret += own[a] * (best - gains[a])
+            widest = max(widest, best - gains[a])
+        noise = ROUNDING * own_beta * size
+        # At a huge β rounding excuses any residual, but a logit player's regret is still bounded.
+        most_regret = math.log(len(own)) + 4 * noise + tolerance * own_beta * widest * len(own)
+        passed = passed and gap <= tolerance + noise and own_beta * regret <= most_regret
+        residual = max(residual, gap)
+    return residual, passed
+
+
+@kernel
+def is_nash_limit(terms: Terms, q: Floats, scratch: Scratch) -> bool:
+    """Whether each player's regret is negligible beside what is at stake for it.
+
+    That is the spread of its own payoffs over the profiles still in play, so that neither a
+    richer player nor a forbidden action hides it. It is also no more than its choice among its
+    likely actions decides, so that neither does a payoff that only the others control.
+    """
+    for a in range(len(q)):
+        scratch.possible[a] = 1.0 if q[a] > 1e-9 else 0.0
+        scratch.likely[a] = 1.0 if q[a] > 1e-4 / len(q) else 0.0
+    for i in range(len(terms.first) - 1):
+        own = q[terms.first[i] : terms.first[i + 1]]
+        gains = scratch.gains[: len(own)]
+        player_gains(terms, i, q, gains, scratch.sizes, scratch.chances)
+        best = gains[argmax(gains)]
+        regret, size = 0.0, 0.0
+        for a in range(len(own)):
+            regret += own[a] * (best - gains[a])
+            size += own[a] * scratch.sizes[a]
+        if not regret <= ROUNDING * size:
+            spread, _ = spreads_in_play(terms, i, scratch.possible, scratch.chances)
+            _, stake = spreads_in_play(terms, i, scratch.likely, scratch.chances)
+            at_stake = min(spread, stake)
+            if at_stake == np.inf:
+                at_stake = payoff_spread(terms, i)
+            if not regret <= LIMIT_REGRET * at_stake:
+                return False
+    return True

@@ -1,0 +1,173 @@
+"""Solve a game at one β, at many, or in the Nash limit."""
+
+import math
+import time
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.brouwer import Brouwer, relax
+from pdgame.equilibrium.principal import Point, Run, trace
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.errors import ConvergenceError, InputError
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile
+
+Beta: TypeAlias = float | Mapping[str, float]
+Update: TypeAlias = str | Brouwer
+
+_NO_BETAS = np.empty(0)
+
+
+def solve(
+    game: Game,
+    beta: Beta | None = None,
+    *,
+    update: Update = "newton",
+    time_limit: float | None = None,
+) -> Equilibrium:
+    """The logit equilibrium at β, or without β the Nash equilibrium that annealing selects.
+
+    `beta` is a number, or a mapping from each player's name to a number. `update` is "newton",
+    which follows the principal branch, or one of the plain rules of `Brouwer`. Raises
+    `ConvergenceError` if there is no checked answer within `time_limit` seconds.
+    """
+    if beta is not None:
+        return sweep(game, [beta], update=update, time_limit=time_limit)[0]
+    return _to_limit(game, _NO_BETAS, update, time_limit)[0]
+
+
+def anneal(
+    game: Game, *, update: Update = "newton", time_limit: float | None = None
+) -> list[Equilibrium]:
+    """The equilibria at β = 0 and at round values of β on the way, and last the Nash limit."""
+    _check_game(game)
+    cells = game.terms.cells
+    spread = float(np.ptp(cells)) if len(cells) else 0.0
+    lowest = math.floor(math.log10(0.1 / max(spread, 1e-250))) if spread else 0
+    ladder = [float(f"{m}e{e}") for e in range(lowest, lowest + 16) for m in (1, 2, 5)]
+    return _to_limit(game, np.array([0.0, *ladder]), update, time_limit)
+
+
+def sweep(
+    game: Game,
+    betas: Iterable[Beta],
+    *,
+    update: Update = "newton",
+    time_limit: float | None = None,
+) -> list[Equilibrium]:
+    """The equilibrium at each β, in the order given, from one pass along the path."""
+    _check_game(game)
+    deadline = _deadline(time_limit)
+    asked = [_checked_beta(game, beta) for beta in betas]
+    rays = [_ray(beta) for beta in asked]
+    wanted: dict[tuple[float, ...] | None, set[float]] = {}
+    for direction, distance in rays:
+        wanted.setdefault(direction, set()).add(distance)
+
+    points: dict[tuple[tuple[float, ...] | None, float], Point] = {}
+    failure = None
+    for direction, distances in wanted.items():
+        shares = np.array(direction) if direction else _equal_shares(len(game.players))
+        run = _run(game, shares, np.array(sorted(distances)), False, update, deadline)
+        points.update({(direction, point.beta): point for point in run.points})
+        failure = failure or run.failure
+    if failure:
+        error = ConvergenceError(failure)
+        error.answers = [
+            _equilibrium(game, beta, points[ray], update) if ray in points else None
+            for beta, ray in zip(asked, rays, strict=True)
+        ]
+        raise error
+    return [_equilibrium(game, b, points[ray], update) for b, ray in zip(asked, rays, strict=True)]
+
+
+def _to_limit(
+    game: Game, betas: Floats, update: Update, time_limit: float | None
+) -> list[Equilibrium]:
+    _check_game(game)
+    run = _run(game, _equal_shares(len(game.players)), betas, True, update, _deadline(time_limit))
+    if run.failure:
+        raise ConvergenceError(run.failure)
+    return [_equilibrium(game, point.beta, point, update) for point in run.points]
+
+
+def _run(
+    game: Game, shares: Floats, betas: Floats, to_limit: bool, update: Update, deadline: float
+) -> Run:
+    if update == "newton":
+        return trace(game.terms, shares, betas, to_limit=to_limit, deadline=deadline)
+    rule = update if isinstance(update, Brouwer) else Brouwer(update)
+    return relax(game.terms, shares, betas, rule, to_limit=to_limit, deadline=deadline)
+
+
+def _equilibrium(
+    game: Game, beta: float | dict[str, float], point: Point, update: Update
+) -> Equilibrium:
+    point.q.setflags(write=False)
+    branch: Literal["principal", "annealed"] = "principal" if update == "newton" else "annealed"
+    profile = Profile(point.q, game.terms.first)
+    return Equilibrium(game, beta, profile, point.residual, point.events, branch, point.limit)
+
+
+def _ray(beta: float | dict[str, float]) -> tuple[tuple[float, ...] | None, float]:
+    """Each player's share of the largest β (None if all are equal), and that largest β."""
+    if not isinstance(beta, dict):
+        return None, beta
+    largest = max(beta.values())
+    if min(beta.values()) == largest:
+        return None, largest
+    return tuple(own / largest for own in beta.values()), largest
+
+
+@lru_cache(maxsize=8)
+def _equal_shares(players: int) -> Floats:
+    return np.ones(players)
+
+
+def _check_game(game: object) -> None:
+    if not isinstance(game, Game):
+        raise InputError(
+            f"expected a Game, got {type(game).__name__}. "
+            "Use pdgame.load(path) or pdgame.Game.from_arrays(...)."
+        )
+
+
+def _checked_beta(game: Game, beta: Beta) -> float | dict[str, float]:
+    if isinstance(beta, float) or not isinstance(beta, Mapping):
+        return _checked_number(beta)
+    players = set(game.players)
+    shown = ", ".join(map(repr, game.players[:8])) + (", ..." if len(players) > 8 else "")
+    for name in beta:
+        if name not in players:
+            raise InputError(f"β is given for {name!r}, but the players are {shown}.")
+    for name in game.players:
+        if name not in beta:
+            raise InputError(f"no β is given for {name!r}. Give one for each player, or just one.")
+    return {name: _checked_number(beta[name]) for name in game.players}
+
+
+def _checked_number(beta: float) -> float:
+    try:
+        number = float(beta)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"β must be a number, or a mapping from players to numbers, got {beta!r}."
+        ) from None
+    if not 0 <= number < math.inf:
+        raise InputError(
+            f"β must be finite and at least 0, got {number}. "
+            "Use 0 for random play, or solve without β for the Nash limit."
+        )
+    return number + 0.0  # Turns -0.0 into 0.0.
+
+
+def _deadline(time_limit: float | None) -> float:
+    if time_limit is None:
+        return math.inf
+    if not time_limit > 0:
+        raise InputError(f"the time limit must be more than 0 seconds, got {time_limit}.")
+    return time.monotonic() + time_limit

@@ -1,0 +1,380 @@
+"""Follow a curve of solutions from β = 0, by arclength, through folds and bifurcations.
+
+The tracer knows nothing about games. It sees a `System` of equations F(x) = 0, whose unknowns x
+end with τ = log(1 + β). This one source runs compiled with a compiled system, and interpreted
+with a system written in Python. All its state is in arrays, so `follow` can stop after any number
+of steps and go on later, in either mode.
+
+A step predicts along the tangent, and corrects by Newton's method across it. Answers are
+interpolated within a step and then polished, so asking for one does not move the steps.
+"""
+
+import math
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.compiled import kernel
+from pdgame.linear import add_scaled, fill, set_scaled, weighted_dot
+
+RUNNING, ARRIVED, AT_LIMIT, LOST = range(4)
+FOLD, BIFURCATION = range(2)
+
+_FIRST_STEP = 0.3183  # Not round, so that steps do not land on the bifurcations of textbook games.
+_FIRST_CHECKPOINT = 100.0  # Uniform play can be Nash from the start, with bifurcations to come.
+_LAST_TAU = 120.0
+_AIMED_CORRECTION = 0.06
+_LARGEST_CORRECTION = 0.25
+_AIMED_TURN = 0.3  # Radians between one tangent and the next.
+_LARGEST_TURN = 0.6
+_EXACT = 1e-13  # A misfit that needs no Newton step, which at a bifurcation would be singular.
+
+STATE = np.dtype(
+    [
+        ("fineness", "f8"),  # Input: steps are this fraction of their usual length.
+        ("resolution", "f8"),  # Input: branches that pass closer than this are taken to cross.
+        ("checkpoint", "f8"),  # The next β at which to test for the Nash limit.
+        ("step", "f8"),
+        ("orientation", "f8"),  # The sign of the bordered determinant.
+        ("furthest", "f8"),  # The largest τ so far.
+        ("rejected", "i8"),  # Whether the last step tried was rejected.
+        ("leapt", "i8"),  # Whether a leap has failed at this obstacle.
+        ("landed", "i8"),  # Rows of `answers` filled.
+        ("events", "i8"),  # Rows of `events` filled.
+        ("steps", "i8"),
+        ("rejections", "i8"),
+        ("iterations", "i8"),
+        ("factorisations", "i8"),
+    ],
+    align=True,
+)
+
+
+class System(Protocol):
+    """Equations to trace. Every vector has one entry for each unknown, τ last."""
+
+    def residual(self, x: Floats, out: Floats) -> tuple[float, bool]:
+        """Set `out` to F(x). Return its size, and whether rounding could explain it.
+
+        May move x in ways that leave its meaning unchanged, such as normalising it.
+        """
+
+    def factor(self, x: Floats, border: Floats, slack: float) -> float:
+        """Prepare to solve with the Jacobian at x, the last point given to `residual`, with
+        `border` as its last row. Return the determinant's sign. The relative error may be `slack`.
+        """
+
+    def solve(self, right: Floats, out: Floats) -> None:
+        """Solve with the last matrix factored."""
+
+    def weigh(self, x: Floats, out: Floats) -> None:
+        """Set the weights of the squared length of a step from x."""
+
+    def reach(self, x: Floats, tangent: Floats) -> float:
+        """The longest step along the tangent for which those weights still hold."""
+
+    def nears_limit(self, x: Floats) -> bool:
+        """A quick test that the Nash limit may lie at or before x."""
+
+    def is_limit(self, x: Floats) -> bool:
+        """Whether the exact solution x is the Nash limit."""
+
+
+class Path(NamedTuple):
+    """The tracer's vectors. The first five carry its position from one step to the next."""
+
+    point: Floats
+    tangent: Floats
+    bend: Floats  # The rate at which the tangent turns.
+    probe: Floats  # A right-hand side that excites the Jacobian's softest mode,
+    echo: Floats  # and its solution at `point`.
+    trial: Floats
+    trial_tangent: Floats
+    trial_probe: Floats
+    trial_echo: Floats
+    weights: Floats
+    border: Floats
+    right: Floats
+    change: Floats
+
+
+PATH_ROWS = len(Path._fields)
+
+
+@kernel
+def follow(
+    system: System, state: Any, rows: Floats, targets: Floats, answers: Floats, events: Floats,
+    steps: int,
+) -> int:  # fmt: skip
+    """Try up to `steps` steps, and return RUNNING, ARRIVED, AT_LIMIT or LOST.
+
+    `state` is a record of type STATE, zero at first but for its inputs. `rows` has PATH_ROWS rows,
+    zero at first but for the solution at β = 0 in row 0. The first arrival at each of the rising
+    `targets` goes into `answers`. If that has a row more than there are targets, the path goes on
+    to the Nash limit, which follows the targets reached before it. A row of `events` is a kind, a
+    β, and the number of answers before it. The caller empties `events` between calls.
+    """
+    path = Path(
+        rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6],
+        rows[7], rows[8], rows[9], rows[10], rows[11], rows[12],
+    )  # fmt: skip
+    if state["step"] == 0:
+        _start(system, state, path, targets, answers)
+    state["events"] = 0
+    for _ in range(steps):
+        if state["landed"] == len(answers):
+            return ARRIVED
+        if state["events"] + 2 > len(events):
+            break
+        if state["step"] < 1e-13 or not 0 <= path.point[-1] < _LAST_TAU:
+            return LOST
+        if _step(system, state, path, targets, answers, events):
+            return AT_LIMIT
+    return RUNNING
+
+
+@kernel
+def _start(system: System, state: Any, path: Path, targets: Floats, answers: Floats) -> None:
+    path.border[-1] = 1.0
+    system.residual(path.point, path.right)
+    state["orientation"] = system.factor(path.point, path.border, 0.0)
+    system.weigh(path.point, path.weights)
+    _find_tangent(system, path, path.tangent)
+    _renew_probe(system, path, path.probe, path.echo)
+    state["step"] = _FIRST_STEP * state["fineness"]
+    state["checkpoint"] = _FIRST_CHECKPOINT if len(answers) > len(targets) else np.inf
+    if len(targets) and targets[0] == 0:
+        set_scaled(answers[0], 1.0, path.point)
+        state["landed"] = 1
+
+
+@kernel
+def _step(
+    system: System, state: Any, path: Path, targets: Floats, answers: Floats, events: Floats
+) -> bool:
+    """Try one step, and choose the length of the next. Return whether it met the Nash limit."""
+    fineness = state["fineness"]
+    reach = system.reach(path.point, path.tangent)
+    # An obstacle that outlasts halving down to the resolution is a real crossing: leap over it.
+    leap = state["rejected"] and state["step"] < state["resolution"] and not state["leapt"]
+    length = min(8 * state["resolution"] if leap else min(state["step"], fineness), reach)
+
+    for k in range(len(path.point)):
+        ahead = path.tangent[k] + (0.0 if leap else 0.5 * length * path.bend[k])
+        path.trial[k] = path.point[k] + length * ahead
+    system.weigh(path.point, path.weights)
+    for k in range(len(path.point)):
+        path.border[k] = path.weights[k] * path.tangent[k]
+    slack = 0.03 * min(length, fineness)
+    correction, orientation = _correct(system, state, path, path.trial, slack, length)
+
+    turn, crossed, accepted = 0.0, False, correction < np.inf
+    if accepted:
+        _find_tangent(system, path, path.trial_tangent)
+        turn = _angle(path.tangent, path.trial_tangent, path.weights)
+        growth = _probe_growth(system, path)
+        crossed = orientation != state["orientation"] or growth < 0
+        # A point much nearer to a singularity than the last one would have a poor tangent.
+        accepted = turn < _LARGEST_TURN and (leap or (not crossed and growth < 10))
+    landed, at_limit = state["landed"], False
+    if accepted:
+        _renew_probe(system, path, path.trial_probe, path.trial_echo)
+        accepted, at_limit = _land_all(system, state, path, length, leap, targets, answers)
+    if not accepted:
+        state["rejections"] += 1
+        state["rejected"] = 1
+        state["leapt"] = 1 if leap else state["leapt"]
+        state["step"] = state["step"] if leap else 0.5 * length
+        return False
+
+    _record_events(state, path, length, crossed, landed, answers, events)
+    growth = min(
+        math.sqrt(_AIMED_CORRECTION * fineness**2 / (correction + 1e-30)),
+        _AIMED_TURN * fineness / (turn + 1e-30),
+        1.0 if state["rejected"] and not leap else 3.0,
+    )
+    planned = min(state["step"], fineness) if length == reach and growth >= 1 else 0.0
+    state["step"] = max(length * max(growth, 0.5), planned)
+    state["leapt"] = state["leapt"] if length < state["resolution"] else 0
+    state["rejected"] = 0
+    state["orientation"] = orientation
+    state["furthest"] = max(state["furthest"], path.trial[-1])
+    state["steps"] += 1
+    _move_on(path, length, leap)
+    return at_limit
+
+
+@kernel
+def _correct(
+    system: System, state: Any, path: Path, x: Floats, slack: float, length: float
+) -> tuple[float, float]:
+    """Move x onto the curve, across `path.border`, and leave its weights in `path.weights`.
+
+    Return the size of the first correction (infinite on failure) and the determinant's sign.
+    A `length` of 0 asks for an answer, not a step.
+    """
+    # A last correction d leaves an error near d², and so a residual near β d².
+    tolerance = slack * math.exp(-0.5 * max(x[-1], 0.0))
+    largest = min(_LARGEST_CORRECTION, 0.5 * length) if length else _LARGEST_CORRECTION
+    first, orientation = 0.0, 0.0
+    for iteration in range(12):
+        if not -0.5 < x[-1] < 2 * _LAST_TAU:
+            break
+        misfit, rounding = system.residual(x, path.right)
+        state["iterations"] += 1
+        if length == 0 and misfit <= _EXACT:
+            return first, orientation
+        orientation = system.factor(x, path.border, slack)
+        state["factorisations"] += 1
+        path.right[-1] = 0.0
+        system.solve(path.right, path.change)
+        add_scaled(x, -1.0, path.change)
+        system.weigh(x, path.weights)
+        size = math.sqrt(weighted_dot(path.change, path.change, path.weights))
+        if not size <= largest:
+            return (first if rounding and size < 1e-3 else np.inf), orientation
+        if iteration == 0:
+            first = size
+        if size <= tolerance:
+            return first, orientation
+        largest = 0.5 * size
+    return np.inf, orientation
+
+
+@kernel
+def _find_tangent(system: System, path: Path, out: Floats) -> None:
+    fill(path.right, 0.0)
+    path.right[-1] = 1.0
+    system.solve(path.right, out)
+    set_scaled(out, 1 / np.sqrt(weighted_dot(out, out, path.weights)), out)
+
+
+@kernel
+def _angle(old: Floats, new: Floats, weights: Floats) -> float:
+    """The chord between the directions of two vectors, of which the new has unit length."""
+    cosine = weighted_dot(old, new, weights) / np.sqrt(weighted_dot(old, old, weights))
+    return float(np.sqrt(abs(2 - 2 * cosine)))
+
+
+@kernel
+def _probe_growth(system: System, path: Path) -> float:
+    """By what factor the response to the probe has grown over the step; negative if it flipped.
+
+    Two eigenvalues that cross zero in one step leave the determinant's sign alone, as in a nearly
+    symmetric game with three actions. Either of them flips this response.
+    """
+    system.solve(path.probe, path.trial_echo)
+    old = weighted_dot(path.echo, path.echo, path.weights)
+    new = weighted_dot(path.trial_echo, path.trial_echo, path.weights)
+    if old == 0:
+        return 1.0
+    growth = float(np.sqrt(new / old))
+    return -growth if weighted_dot(path.echo, path.trial_echo, path.weights) < 0 else growth
+
+
+@kernel
+def _renew_probe(system: System, path: Path, probe: Floats, echo: Floats) -> None:
+    """One round of inverse iteration from `echo`, with some of every other mode stirred in."""
+    scale = 1 / np.sqrt(weighted_dot(echo, echo, path.weights) + 1e-300)
+    stir = 1 / math.sqrt(len(probe))
+    for k in range(len(probe) - 1):
+        scattered = ((k + 1) * (k + 8) * 40503 % 1021) / 1021 - 0.5
+        probe[k] = (scale * echo[k] + stir * scattered) * path.weights[k]
+    probe[-1] = 0.0
+    system.solve(probe, echo)
+
+
+@kernel
+def _land_all(
+    system: System, state: Any, path: Path, length: float, leap: bool, targets: Floats,
+    answers: Floats,
+) -> tuple[bool, bool]:  # fmt: skip
+    """Land on each target and checkpoint in this step. Return success, and whether at the limit."""
+    start, end = path.point[-1], path.trial[-1]
+    slope, end_slope = length * path.tangent[-1], length * path.trial_tangent[-1]
+    rising = slope > 0 and end_slope > 0 and slope + end_slope <= 3 * (end - start)
+    highest = end if rising else max(start, end) + 0.5 * max(abs(slope), abs(end_slope))
+    if slope * end_slope > 0 and slope * (end - start) < 0 and not leap:
+        return False, False  # A pair of folds lies within the step.
+    while state["landed"] < len(answers):
+        target = targets[state["landed"]] if state["landed"] < len(targets) else np.inf
+        is_checkpoint = state["checkpoint"] < target
+        tau = math.log1p(min(target, state["checkpoint"]))
+        if tau > highest:
+            break
+        if not is_checkpoint or system.nears_limit(path.trial):
+            # Near a fold, shorter steps tell whether this is the first arrival.
+            x = answers[state["landed"]]
+            if not (rising and _land(system, state, path, length, leap, tau, x)):
+                return False, False
+            if not is_checkpoint or system.is_limit(x):
+                state["landed"] += 1
+                if is_checkpoint:
+                    return True, True
+        if is_checkpoint:
+            state["checkpoint"] *= 10
+    return True, False
+
+
+@kernel
+def _land(
+    system: System, state: Any, path: Path, length: float, leap: bool, tau: float, x: Floats
+) -> bool:
+    """Set x to the solution at τ within this step, along which τ rises."""
+    low, high = 0.0, 1.0
+    for _ in range(12):
+        middle = 0.5 * (low + high)
+        if _interpolate(path, -1, length, middle) < tau:
+            low = middle
+        else:
+            high = middle
+    below, above = _interpolate(path, -1, length, low), _interpolate(path, -1, length, high)
+    share = low + (high - low) * (tau - below) / (above - below) if above > below else low
+    for k in range(len(x)):
+        x[k] = _interpolate(path, k, length, share)
+    x[-1] = tau
+    fill(path.border, 0.0)
+    path.border[-1] = 1.0
+    correction, orientation = _correct(system, state, path, x, 1e-7, 0.0)
+    x[-1] = tau
+    return correction <= 0.1 * length + 1e-6 and (leap or orientation * state["orientation"] >= 0)
+
+
+@kernel
+def _interpolate(path: Path, k: int, length: float, share: float) -> float:
+    """Unknown k at a share of the way along the step, on the cubic that matches both ends."""
+    rise = path.trial[k] - path.point[k]
+    early, late = length * path.tangent[k] - rise, rise - length * path.trial_tangent[k]
+    return float(path.point[k] + share * (rise + (1 - share) * (early + share * (late - early))))
+
+
+@kernel
+def _record_events(
+    state: Any, path: Path, length: float, crossed: bool, landed: int, answers: Floats,
+    events: Floats,
+) -> None:  # fmt: skip
+    slope, end_slope = path.tangent[-1], path.trial_tangent[-1]
+    for kind in (FOLD, BIFURCATION):
+        if kind == FOLD and slope * end_slope < 0:
+            tau = _interpolate(path, -1, length, slope / (slope - end_slope))
+        elif kind == BIFURCATION and crossed:
+            tau = _interpolate(path, -1, length, 1 / 16)
+        else:
+            continue
+        row = events[state["events"]]
+        row[0], row[1], row[2] = kind, math.expm1(tau), landed
+        for k in range(landed, state["landed"]):
+            row[2] += 1 if answers[k, -1] < tau - length / 8 else 0
+        state["events"] += 1
+
+
+@kernel
+def _move_on(path: Path, length: float, leap: bool) -> None:
+    """Make the trial the current point."""
+    along = weighted_dot(path.tangent, path.trial_tangent, path.weights)
+    for k in range(len(path.point)):
+        turned = path.trial_tangent[k] - path.tangent[k] / along
+        path.bend[k] = 0.0 if leap else turned / (length * along)
+        path.point[k], path.tangent[k] = path.trial[k], path.trial_tangent[k]
+        path.probe[k], path.echo[k] = path.trial_probe[k], path.trial_echo[k]
