@@ -1,1 +1,90 @@
-"""The `pdgame` command."""
+"""The `pdgame` command: finds the subcommand, and turns failures into exit statuses."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from pdgame import __version__
+from pdgame.errors import ConvergenceError, InputError, PdgameError
+from pdgame.report.text import SPELL_OUT, printable
+
+COMMANDS = ("solve", "sweep", "rationality", "compare", "example")  # In the order of the help.
+
+# As a shell reports a program that SIGINT or SIGPIPE ended.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def exit_status(error: PdgameError) -> int:
+    """3 for a solver that did not finish, and 2 for anything that the user can correct."""
+    return 3 if isinstance(error, ConvergenceError) else 2
+
+
+def remark(message: str) -> None:
+    """Write to standard error. A message may quote a label from someone else's file."""
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+class _Commands(click.Group):
+    """Imports a command's module only when it runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"pdgame.cli.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors=SPELL_OUT)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            _discard_output()
+            ctx.exit(PIPE_CLOSED)
+        except PdgameError as error:
+            failure = error
+        except MemoryError:
+            failure = InputError("out of memory. Try a smaller game, or fewer values of β.")
+        except OSError as error:
+            _discard_output()
+            place = f"{error.filename}: " if error.filename else ""
+            failure = InputError(f"{place}{error.strerror or error}.")
+        remark(f"Error: {failure}")
+        ctx.exit(exit_status(failure))
+
+
+def _discard_output() -> None:
+    """Drop what cannot be written, or Python would try again, and complain, as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group("pdgame", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="pdgame", message="%(prog)s %(version)s")
+def main() -> None:
+    """Find how boundedly rational players play a game.
+
+    Each player picks an action with probability proportional to exp(β × its expected payoff).
+    At β = 0 play is uniform. As β grows, this logit equilibrium approaches a Nash equilibrium.
+
+    \b
+      pdgame example prisoners > prisoners.yaml
+      pdgame solve prisoners.yaml
+      pdgame sweep prisoners.yaml --beta 0..5
+    """

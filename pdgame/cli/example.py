@@ -1,0 +1,23 @@
+"""`pdgame example`."""
+
+import click
+
+from pdgame.cli.output import Output, output_options
+from pdgame.formats.examples import example_text, examples
+from pdgame.report.examples import ExamplesView, ExampleView
+
+
+@click.command("example", short_help="List the bundled games, or print one.")
+@click.argument("name", required=False)
+@output_options(default="table")
+def command(name: str | None, output: Output) -> None:
+    """List the bundled games, or print the file of the one called NAME.
+
+    \b
+      pdgame example
+      pdgame example prisoners > prisoners.yaml
+      pdgame example prisoners | pdgame solve -
+    """
+    view = ExamplesView(examples()) if name is None else ExampleView(name, example_text(name))
+    with output.open([]) as stream:
+        output.write(view, stream)

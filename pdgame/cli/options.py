@@ -1,0 +1,109 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import click
+
+from pdgame.cli.values import one_setting
+from pdgame.equilibrium.brouwer import RULES, SCHEDULES, Brouwer
+from pdgame.equilibrium.solve import Update
+from pdgame.errors import InputError
+from pdgame.formats.files import load
+from pdgame.game.game import Game
+
+Callback: TypeAlias = Callable[..., None]
+
+set_option = click.option(
+    "--set",
+    "settings",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="Give a parameter of the game another value. May be repeated.",
+)
+
+
+def beta_option(description: str) -> Callable[[Callback], Callback]:
+    """`--beta`, which economists may also call `--lambda`."""
+    return click.option("--beta", "--lambda", "beta", metavar="B", help=description)
+
+
+def time_limit_option(
+    description: str, default: float | None = None
+) -> Callable[[Callback], Callback]:
+    """`--time-limit`, in seconds."""
+    return click.option(
+        "--time-limit",
+        metavar="SECONDS",
+        type=float,
+        default=default,
+        show_default=True,
+        callback=_positive,
+        help=description,
+    )
+
+
+def update_options(callback: Callback) -> Callback:
+    """Add `--update` and the settings of its rules, which reach the command as one `update`."""
+
+    @click.option(
+        "--update",
+        "rule",
+        type=click.Choice(("newton", *RULES)),
+        default="newton",
+        metavar="RULE",
+        help="newton (the default) follows the path of equilibria. The plain Brouwer rules, "
+        f"which may not converge, are {', '.join(RULES)}.",
+    )
+    @click.option(
+        "--schedule",
+        type=click.Choice(SCHEDULES),
+        metavar="KIND",
+        help="How a plain rule raises β: geometric (the default), linear or constant.",
+    )
+    @click.option("--stages", type=int, metavar="N", help="Steps in that schedule.")
+    @click.option(
+        "--damping",
+        type=float,
+        metavar="A",
+        help="The share of each update that a plain rule takes. Automatic by default.",
+    )
+    @click.option("--max-sweeps", type=int, metavar="N", help="When a plain rule gives up.")
+    @functools.wraps(callback)
+    def with_update(rule: str, **options: Any) -> None:
+        tuning = {key: options.pop(key) for key in ("schedule", "stages", "damping", "max_sweeps")}
+        given = {key: value for key, value in tuning.items() if value is not None}
+        callback(update=_update(rule, given), **options)
+
+    return with_update
+
+
+def load_game(source: str, settings: Sequence[str]) -> Game:
+    """The game in a file, with the parameters of `--set`."""
+    parameters = one_setting(settings)
+    return load(source).at(**parameters)
+
+
+def check_one_pipe(*sources: str | None) -> None:
+    """Refuse to read two things from standard input."""
+    if sources.count("-") > 1:
+        raise InputError("'-' is given twice, but standard input holds one thing. Use a file.")
+
+
+def _update(rule: str, tuning: dict[str, Any]) -> Update:
+    if rule != "newton":
+        return Brouwer(rule, **tuning)
+    if tuning:
+        flag = next(iter(tuning)).replace("_", "-")
+        raise InputError(
+            f"--{flag} tunes a plain Brouwer rule, and newton chooses its own steps. "
+            "Leave it out, or add a rule such as --update serial."
+        )
+    return rule
+
+
+def _positive(_ctx: click.Context, _option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not value > 0:
+        raise InputError(f"--time-limit must be more than 0 seconds, got {value:g}.")
+    return value

@@ -1,0 +1,172 @@
+"""Our equilibrium beside those that Gambit's solvers find."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.solve import Beta, solve
+from pdgame.errors import ConvergenceError, InputError
+from pdgame.gambit.answers import Answer, check, distinct
+from pdgame.gambit.process import Attempt, GambitProcess, require_pygambit
+from pdgame.game.game import Game
+
+OURS = "pdgame"
+SOLVERS = (
+    "enumpure",
+    "enummixed",
+    "lcp",
+    "lp",
+    "logit",
+    "gnm",
+    "ipa",
+    "simpdiv",
+    "liap",
+    "enumpoly",
+)
+
+Status: TypeAlias = Literal[
+    "solved", "none_found", "false_answer", "timed_out", "crashed", "failed", "not_applicable"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """What one solver did. One that timed out or crashed keeps the answers that it gave first."""
+
+    solver: str
+    status: Status
+    seconds: float | None  # None if it did not run.
+    answers: tuple[Answer, ...] = ()  # The false ones too.
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One equilibrium, as the most accurate answer for it, and the solvers that found it."""
+
+    answer: Answer
+    found_by: tuple[str, ...]
+
+    @property
+    def selected(self) -> bool:
+        """Whether annealing selects it."""
+        return OURS in self.found_by
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Every solver's run, ours first, and the distinct equilibria, ours first."""
+
+    game: Game
+    beta: Beta | None
+    runs: tuple[Run, ...]
+    equilibria: tuple[Finding, ...]
+    gambit_version: str
+
+    @property
+    def difference(self) -> float | None:
+        """The largest gap between our probabilities and those of Gambit's logit solver."""
+        pair = [run.answers for run in self.runs if run.solver in (OURS, "logit") and run.answers]
+        if len(pair) < 2:
+            return None
+        return float(np.abs(pair[0][0].profile.flat - pair[1][0].profile.flat).max())
+
+
+def compare(
+    game: Game,
+    beta: Beta | None = None,
+    *,
+    solvers: Sequence[str] | None = None,
+    time_limit: float = 10.0,
+) -> Comparison:
+    """Run our solver and Gambit's, each for at most `time_limit` seconds, and check every answer.
+
+    Without `beta` they look for Nash equilibria. With it, only Gambit's logit solver applies.
+    A solver that fails, ours included, is part of the result and raises nothing.
+    """
+    names = _chosen(solvers, beta)
+    if not time_limit > 0:
+        raise InputError(f"the time limit must be more than 0 seconds, got {time_limit}.")
+    require_pygambit()
+    payoffs = game.to_arrays()
+    ours = _anneal(game, beta, time_limit)  # First, since it also validates β.
+    betas = None if beta is None else _each_beta(game, beta)
+
+    def judge(solver: str, attempt: Attempt) -> Run:
+        answers = tuple(check(game, payoffs, flat, betas) for flat in attempt.profiles)
+        return Run(solver, _status(attempt, answers), attempt.seconds, answers, attempt.message)
+
+    runs = [judge(OURS, ours)]
+    theirs, shared_beta = _with_one_beta(payoffs, betas)
+    with closing(GambitProcess(theirs, time_limit)) as gambit:
+        for name in names:
+            if need := _unmet_need(name, payoffs):
+                runs.append(Run(name, "not_applicable", None, message=need))
+            else:
+                runs.append(judge(name, gambit.run(name, shared_beta)))
+    return Comparison(game, beta, tuple(runs), _findings(runs), gambit.version)
+
+
+def _chosen(solvers: Sequence[str] | None, beta: object) -> list[str]:
+    if solvers is None:
+        return list(SOLVERS) if beta is None else ["logit"]
+    names = list(dict.fromkeys([solvers] if isinstance(solvers, str) else solvers))
+    for name in names:
+        if name not in SOLVERS:
+            raise InputError(f"Gambit has no solver {name!r}. It has: {', '.join(SOLVERS)}.")
+        if beta is not None and name != "logit":
+            raise InputError(f"{name} finds Nash equilibria, which have no β. Leave out one.")
+    return names
+
+
+def _unmet_need(solver: str, payoffs: Floats) -> str:
+    if solver in ("enummixed", "lcp", "lp") and len(payoffs) != 2:
+        return "needs two players"
+    if solver == "lp" and np.ptp(payoffs.sum(axis=0)) > 1e-15 * np.abs(payoffs).max():
+        return "needs a constant-sum game"
+    return ""
+
+
+def _anneal(game: Game, beta: Beta | None, time_limit: float) -> Attempt:
+    start = time.perf_counter()
+    try:
+        result = solve(game, beta, time_limit=time_limit)
+    except ConvergenceError as error:
+        seconds = time.perf_counter() - start
+        return Attempt("timed_out" if seconds >= time_limit else "failed", [], seconds, str(error))
+    return Attempt("done", [result.profile.flat], time.perf_counter() - start)
+
+
+def _each_beta(game: Game, beta: Beta) -> Floats:
+    each = [beta[name] if isinstance(beta, Mapping) else beta for name in game.players]
+    return np.array(each, dtype=np.float64)
+
+
+def _with_one_beta(payoffs: Floats, betas: Floats | None) -> tuple[Floats, float | None]:
+    """Gambit has one β for all. Scaling a player's payoffs is the same as scaling its β."""
+    if betas is None:
+        return payoffs, None
+    largest = float(betas.max())
+    return (payoffs.T * (betas / largest if largest else 1)).T, largest
+
+
+def _status(attempt: Attempt, answers: Sequence[Answer]) -> Status:
+    if attempt.ending != "done":
+        return attempt.ending
+    if not answers:
+        return "none_found"
+    return "solved" if all(answer.valid for answer in answers) else "false_answer"
+
+
+def _findings(runs: Sequence[Run]) -> tuple[Finding, ...]:
+    finder = {answer: run.solver for run in runs for answer in run.answers if answer.valid}
+    findings = []
+    for group in distinct(finder):
+        finders = {finder[answer] for answer in group}
+        findings.append(Finding(group[0], tuple(r.solver for r in runs if r.solver in finders)))
+    return tuple(sorted(findings, key=lambda finding: not finding.selected))

@@ -1,0 +1,72 @@
+"""Numbers rounded for a reader."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.game.game import Game
+from pdgame.game.terms import unpack
+
+SAMPLE = 2000  # Payoffs looked at to judge their size.
+
+
+def brief(value: float, digits: int = 4) -> str:
+    """A number on its own.
+
+    >>> brief(0.5), brief(20000.0), brief(2e-9), brief(1.23456e12)
+    ('0.5', '20000', '2e-9', '1.235e12')
+    """
+    if math.isnan(value):
+        return "n/a"
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    text = f"{rounded:.0f}" if 10**digits <= abs(rounded) < 1e6 else f"{rounded:.{digits}g}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", text)
+
+
+def column(values: Iterable[float]) -> list[str]:
+    """Numbers with the same decimals, except for any that those would not do justice.
+
+    >>> column([2.8678, 0.0, -10.5, 3e-7])
+    ['2.868', '0.000', '-10.500', '3e-7']
+    >>> column([2e9 + 1, 5e8])
+    ['2,000,000,001', '500,000,000']
+    """
+    numbers = [value + 0.0 for value in values]
+    largest = max((abs(value) for value in numbers if math.isfinite(value)), default=0.0)
+    if not 0.01 <= largest < 1e12:
+        return [brief(value) for value in numbers]
+    decimals = min(max(4 - math.floor(math.log10(largest)), 0), 3)
+    return [
+        f"{value:,.{decimals}f}"
+        if value == 0 or 10.0 ** (1 - decimals) <= abs(value) < math.inf
+        else brief(value, 3)
+        for value in numbers
+    ]
+
+
+def beta_text(beta: float | Mapping[str, float], digits: int = 6) -> str:
+    """One β, or each player's."""
+    if isinstance(beta, Mapping):
+        return ", ".join(f"{brief(value, digits)} for {name}" for name, value in beta.items())
+    return brief(beta, digits)
+
+
+def negligible_payoffs(game: Game, players: int) -> Floats:
+    """For each of the first players, the size under which a payoff or regret is shown as 0.
+
+    It is a millionth of the median gap between that player's payoffs and their median, which
+    neither a change of units nor one forbidden action worth -1e9 upsets.
+    """
+    floors = np.zeros(players)
+    for owner, _, table in unpack(game.terms):
+        if owner >= players:
+            break
+        cells = np.sort(table.flat[:: (table.size // SAMPLE) | 1])
+        gaps = np.abs(cells - cells[len(cells) // 2])
+        gaps = np.sort(gaps[gaps > 0])
+        if len(gaps):
+            floors[owner] = max(floors[owner], 1e-6 * gaps[(len(gaps) - 1) // 2])
+    return floors

@@ -1,0 +1,113 @@
+"""One equilibrium, and the way to it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdgame.batch import Job, Outcome
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.report import play
+from pdgame.report.numbers import beta_text, brief
+from pdgame.report.page import Page
+from pdgame.report.records import equilibrium_record
+from pdgame.report.rows import Layout
+from pdgame.report.text import series
+from pdgame.report.view import Record, Row
+
+RUNGS = 6  # Values of β shown before the limit.
+LISTED_EVENTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class SolutionView:
+    """The result of `solve`. The `ladder`, from β = 0 up, is shown before a Nash limit."""
+
+    source: str
+    result: Equilibrium
+    ladder: Sequence[Equilibrium] = ()
+    long: bool = False
+
+    def json(self) -> Record:
+        return equilibrium_record(self.result)
+
+    def csv(self) -> Iterator[Row]:
+        job = Job(self.source, {}, [self.result.beta])
+        outcome = Outcome(job, self.result.game, [self.result])
+        layout = Layout.of(outcome, long=self.long)
+        yield layout.header()
+        yield from layout.rows(outcome)
+
+    def table(self, page: Page) -> Iterator[str]:
+        result = self.result
+        yield from play.heading(result.game, self.source, page)
+        yield ""
+        if self.ladder:
+            yield from self._ladder(page)
+            yield ""
+        if result.limit:
+            stopped = beta_text(result.beta, 4)
+            yield from page.paragraph(f"Nash limit (annealing stopped at β = {stopped})")
+        elif isinstance(result.beta, dict) and len(result.beta) > 4:
+            yield from page.paragraph("Logit equilibrium at each player's own β")
+        else:
+            yield from page.paragraph(f"Logit equilibrium at β = {beta_text(result.beta)}")
+        yield from play.action_table(result.report, page)
+        yield ""
+        yield from play.player_table(result.report, page)
+        for sentence in remarks(result):
+            yield ""
+            yield from page.paragraph(sentence)
+
+    def _ladder(self, page: Page) -> Iterator[str]:
+        rungs = telling_rungs(self.ladder, self.result)
+        columns = [(beta_text(rung.beta), rung.profile) for rung in rungs]
+        columns[0] = (f"β = {columns[0][0]}", columns[0][1])
+        columns.append(("Nash", self.result.profile))
+        yield from page.paragraph("Probability of each action as β rises")
+        yield from play.side_by_side(self.result.game, columns, page, decimals=3)
+
+
+def telling_rungs(ladder: Sequence[Equilibrium], limit: Equilibrium) -> list[Equilibrium]:
+    """The first rung, and those that best show how play moves from there to the limit."""
+    profiles = [point.profile.flat for point in (*ladder, limit)]
+    starts = limit.game.terms.first[:-1]
+    moves = np.add.reduceat(np.abs(np.diff(profiles, axis=0)), starts, axis=1).max(axis=1) / 2
+    travelled = np.concatenate([[0], np.cumsum(moves)])
+    if travelled[-1] < 0.002:
+        return [ladder[0]]
+    # Drop the rung whose neighbours are closest, so that those left are evenly spread.
+    kept = list(range(len(profiles)))
+    while len(kept) > 2:
+        gaps = np.diff(travelled[kept])
+        cost = gaps[:-1] * gaps[1:]
+        idle = np.flatnonzero(np.minimum(gaps[:-1], gaps[1:]) < 0.001)
+        if len(kept) <= RUNGS + 1 and not len(idle):
+            break
+        del kept[1 + (idle[cost[idle].argmin()] if len(idle) else cost.argmin())]
+    return [ladder[index] for index in kept[:-1]]
+
+
+def remarks(result: Equilibrium) -> Iterator[str]:
+    """What a reader should know before taking this equilibrium for the only one."""
+    if folds := [event.beta for event in result.events if event.kind == "fold"]:
+        yield (
+            f"The path turned back at {_places('fold', folds)}. Several equilibria coexist "
+            "there, and play can jump as β rises."
+        )
+    if crossings := [event.beta for event in result.events if event.kind == "bifurcation"]:
+        yield (
+            f"The path passed {_places('bifurcation', crossings)}, where other equilibria "
+            "branch off. It went straight on."
+        )
+    if result.stable is False:
+        yield "This equilibrium is unstable: after a nudge, players who adapt drift away from it."
+    if result.branch == "annealed":
+        yield "This equilibrium was reached by annealing, and may lie off the principal branch."
+
+
+def _places(kind: str, betas: list[float]) -> str:
+    if len(betas) > LISTED_EVENTS:
+        return f"{len(betas)} {kind}s between β = {brief(min(betas), 3)} and {brief(max(betas), 3)}"
+    listed = series([brief(beta, 3) for beta in betas])
+    return f"a {kind} near β = {listed}" if len(betas) == 1 else f"{kind}s near β = {listed}"
