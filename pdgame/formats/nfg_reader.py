@@ -194,7 +194,7 @@ def _read_rest(scanner: _Scanner, size: int, noun: str, convert: Callable[[str],
 def _convert(
     scanner: _Scanner, block: str, convert: Callable[[str], Floats], passing: str = ""
 ) -> Floats:
-    """Convert the block that starts at the scanner, less tokens that start with one of `passing`."""
+    """Convert the block at the scanner. Tokens that start with one of `passing` are not in it."""
     try:
         return convert(block)
     except InputError as fault:

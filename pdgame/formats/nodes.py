@@ -173,6 +173,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> InputError:
     context = f" {error.context} from line {start.line + 1}" if start else ""
     if "\t" in line[: mark.column + 1]:
         remedy = "Indent with spaces, not tabs."
+    elif any("\xa0" in near for near in lines[max(mark.line - 1, 0) : mark.line + 1]):
+        remedy = "Replace the no-break space on this line, or the one above, with a plain space."
     else:
         remedy = (
             "Check the brackets and the indentation, and put quotes around text that holds ': ' "

@@ -20,7 +20,7 @@ from pdgame.game.formula import Formula, Variables
 from pdgame.game.game import MAX_PAYOFF_SIZE
 from pdgame.messages import counted, located, quoted
 
-_NOT_FINITE = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)  # As YAML spells them.
+_NOT_FINITE = re.compile(r"[-+]?(\.inf|\.nan|Infinity|NaN)|null|~")  # As YAML and JSON spell them.
 
 
 class _Cells(NamedTuple):

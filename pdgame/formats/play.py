@@ -156,9 +156,8 @@ def _stated_weights(tally: _Tally, player: int, stated: str) -> list[tuple[str, 
 
 def _add_table(tally: _Tally, table: Table) -> None:
     players, actions = table.texts("player"), table.texts("action")
-    if "beta" in table and len(set(zip(players, table.texts("beta"), strict=True))) > len(
-        set(players)
-    ):
+    betas = set(zip(players, table.texts("beta"), strict=True)) if "beta" in table else set()
+    if len(betas) > len(set(players)):
         raise InputError("the rows are for several values of beta. Keep those for one.")
     column = next((name for name in _WEIGHT_COLUMNS if name in table), None)
     if column is None:
@@ -216,5 +215,6 @@ def _add_entry(tally: _Tally, entry: object) -> None:
                 tally.add(player, label, weight)
         case _:
             raise InputError(
-                "expected a 'name', a list of 'actions' as text, and as many 'probabilities'."
+                "expected a 'name', a list of 'actions' as text, and a list of 'probabilities' "
+                "with a finite number for each action."
             )

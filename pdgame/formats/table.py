@@ -16,6 +16,8 @@ from pdgame.messages import listed, quoted
 MAX_TITLE_ROWS = 50
 
 _DELIMITERS = ",;\t|"
+# The minus sign, and the full-width forms of East Asian keyboards.
+_PLAIN_DIGITS = {ord("−"): "-", **{code + 0xFEE0: chr(code) for code in b"0123456789.,+-"}}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 # For each decimal mark, a number whose thousands are grouped by something else.
 _GROUPED = {
@@ -135,7 +137,7 @@ def _fit(row: Row, header: Row) -> Row:
 
 def _readings(text: str) -> dict[str, float]:
     """The value of a cell under each decimal mark that makes it a number."""
-    digits = text.removesuffix("%").rstrip().replace("−", "-")
+    digits = text.removesuffix("%").rstrip().translate(_PLAIN_DIGITS)
     readings = {}
     for mark, other in (".,", ",."):
         grouped = _GROUPED[mark].fullmatch(digits)
