@@ -28,6 +28,8 @@ class Output:
     def open(self, inputs: Iterable[str]) -> Iterator[TextIO]:
         """The stream for the result. Open it before solving, so that a bad path fails at once."""
         if self.path == "-":
+            if sys.stdout is None:
+                raise InputError("standard output is closed. Name a file with -o.")
             yield sys.stdout
             sys.stdout.flush()
             return
@@ -73,7 +75,7 @@ def output_options(default: str) -> Callable[[Callback], Callback]:
 def _same_file(path: str, source: str) -> bool:
     try:
         return os.path.isfile(path) and os.path.samestat(
-            os.stat(path), os.stat(sys.stdin.fileno() if source == "-" else source)
+            os.stat(path), os.stat(0 if source == "-" else source)
         )
     except (OSError, ValueError):
         return False

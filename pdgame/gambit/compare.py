@@ -120,15 +120,15 @@ def _chosen(solvers: Sequence[str] | None, beta: object) -> list[str]:
         if name not in SOLVERS:
             raise InputError(f"Gambit has no solver {name!r}. It has: {', '.join(SOLVERS)}.")
         if beta is not None and name != "logit":
-            raise InputError(f"{name} finds Nash equilibria, which have no β. Leave out one.")
+            raise InputError(f"{name} finds Nash equilibria, which have no β. Use logit, or no β.")
     return names
 
 
 def _unmet_need(solver: str, payoffs: Floats) -> str:
     if solver in ("enummixed", "lcp", "lp") and len(payoffs) != 2:
-        return "needs two players"
+        return "only for two players"
     if solver == "lp" and np.ptp(payoffs.sum(axis=0)) > 1e-15 * np.abs(payoffs).max():
-        return "needs a constant-sum game"
+        return "only for constant-sum games"
     return ""
 
 
@@ -152,7 +152,9 @@ def _with_one_beta(payoffs: Floats, betas: Floats | None) -> tuple[Floats, float
     if betas is None:
         return payoffs, None
     largest = float(betas.max())
-    return (payoffs.T * (betas / largest if largest else 1)).T, largest
+    if largest == 0:
+        return np.zeros_like(payoffs), 1.0  # Gambit never stops at 0, where its path starts.
+    return (payoffs.T * (betas / largest)).T, largest
 
 
 def _status(attempt: Attempt, answers: Sequence[Answer]) -> Status:

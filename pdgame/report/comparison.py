@@ -124,7 +124,9 @@ class ComparisonView:
     def _notes(self) -> Iterator[str]:
         comparison = self.comparison
         if comparison.beta is not None and (gap := comparison.difference) is not None:
-            if gap <= TOLERANCE:
+            if gap == 0:
+                yield "They agree exactly."
+            elif gap <= TOLERANCE:
                 yield f"They agree: no probability differs by more than {brief(gap, 2)}."
             else:
                 both = len(comparison.equilibria) == 2

@@ -26,8 +26,10 @@ def brief(value: float, digits: int = 4) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
-def column(values: Iterable[float]) -> list[str]:
+def column(values: Iterable[float], scale: float = math.inf) -> list[str]:
     """Numbers with the same decimals, except for any that those would not do justice.
+
+    Large numbers get few decimals, unless differences as small as `scale` matter.
 
     >>> column([2.8678, 0.0, -10.5, 3e-7])
     ['2.868', '0.000', '-10.500', '3e-7']
@@ -38,7 +40,7 @@ def column(values: Iterable[float]) -> list[str]:
     largest = max((abs(value) for value in numbers if math.isfinite(value)), default=0.0)
     if not 0.01 <= largest < 1e12:
         return [brief(value) for value in numbers]
-    decimals = min(max(4 - math.floor(math.log10(largest)), 0), 3)
+    decimals = min(max(4 - math.floor(math.log10(min(largest, 10 * scale))), 0), 3)
     return [
         f"{value:,.{decimals}f}"
         if value == 0 or 10.0 ** (1 - decimals) <= abs(value) < math.inf
@@ -54,13 +56,27 @@ def beta_text(beta: float | Mapping[str, float], digits: int = 6) -> str:
     return brief(beta, digits)
 
 
-def negligible_payoffs(game: Game, players: int) -> Floats:
-    """For each of the first players, the size under which a payoff or regret is shown as 0.
+def payoff_column(values: Iterable[float], scales: Floats) -> list[str]:
+    """Payoffs or regrets, each to a millionth of its scale, which hides a solver's last digits.
 
-    It is a millionth of the median gap between that player's payoffs and their median, which
-    neither a change of units nor one forbidden action worth -1e9 upsets.
+    >>> payoff_column([2e9 + 16, 3.0], np.array([3e9, 3e9]))
+    ['2,000,000,000', '0']
+    >>> payoff_column([1e9 + 0.25], np.array([3.0]))
+    ['1,000,000,000.250']
     """
-    floors = np.zeros(players)
+    rounded = [
+        round(float(value), 6 - math.ceil(math.log10(scale))) if scale else value
+        for value, scale in zip(values, scales, strict=True)
+    ]
+    return column(rounded, scales.max(initial=0) or math.inf)
+
+
+def payoff_scales(game: Game, players: int) -> Floats:
+    """For each of the first players, a typical difference between its payoffs.
+
+    It is the median distance from their median, which one action worth -1e9 does not upset.
+    """
+    scales = np.zeros(players)
     for owner, _, table in unpack(game.terms):
         if owner >= players:
             break
@@ -68,5 +84,5 @@ def negligible_payoffs(game: Game, players: int) -> Floats:
         gaps = np.abs(cells - cells[len(cells) // 2])
         gaps = np.sort(gaps[gaps > 0])
         if len(gaps):
-            floors[owner] = max(floors[owner], 1e-6 * gaps[(len(gaps) - 1) // 2])
-    return floors
+            scales[owner] = max(scales[owner], gaps[(len(gaps) - 1) // 2])
+    return scales

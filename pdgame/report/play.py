@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Ints
+from pdgame.arrays import Floats
 from pdgame.equilibrium.rationality import Report
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
-from pdgame.report.numbers import brief, column, negligible_payoffs
+from pdgame.report.numbers import brief, payoff_column, payoff_scales
 from pdgame.report.page import Page
 
 MAX_PLAYERS = 16
@@ -27,35 +27,66 @@ _HEADINGS = {
 
 
 class Line(NamedTuple):
-    """One action of a player, or the sum of all those that get no line of their own."""
+    """A line of a table: one action, the sum of those not shown, or the mean action."""
 
     player: int
-    actions: Ints
     label: str
-    heading: str  # The player's name on its first line, and empty after that.
+    weights: Floats  # The line's value is the sum of the player's probabilities times these.
+    action: int | None = None
+    is_mean: bool = False
 
-    def share(self, profile: Profile) -> float:
-        """The probability of this line's actions."""
-        return float(profile[self.player][self.actions].sum())
+    def text(self, profile: Profile, decimals: int) -> str:
+        """The line's value in one profile."""
+        value = float(profile[self.player] @ self.weights)
+        if not self.is_mean:
+            return f"{value:.{decimals}f}"
+        spread = float(np.ptp(self.weights))
+        if not 0.1 <= spread < 1e5:
+            return brief(value)
+        return f"{value:z.{max(3 - int(np.log10(spread)), 0)}f}"
 
 
 def action_lines(game: Game, profiles: Sequence[Profile]) -> list[Line]:
     """The lines to show: every action, or for a player with many those most played, in order."""
     players = min(len(game.players), MAX_PLAYERS)
     room = min(max(MAX_LINES // players, 3), 9)
-    lines = []
-    for i in range(players):
-        labels = game.actions[i]
-        shown = np.arange(len(labels))
-        if len(labels) > room:
-            peak = np.max([profile[i] for profile in profiles], axis=0)
-            top = np.argsort(-peak, kind="stable")[: room - 1]
-            shown = np.sort(top[peak[top] >= min(VISIBLE, peak.max())])
-        for a in shown.tolist():
-            lines.append(Line(i, np.array([a]), labels[a], game.players[i] * int(a == shown[0])))
-        if len(rest := np.delete(np.arange(len(labels)), shown)):
-            lines.append(Line(i, rest, f"({len(rest):,} others)", ""))
-    return lines
+    return [
+        line
+        for i in range(players)
+        for line in _lines(i, game.actions[i], np.max([q[i] for q in profiles], axis=0), room)
+    ]
+
+
+def _lines(player: int, labels: Sequence[str], peak: Floats, room: int) -> Iterator[Line]:
+    actions = shown = np.arange(len(labels))
+    if len(labels) > room:
+        top = np.argsort(-peak, kind="stable")[: room - 1]
+        shown = np.sort(top[peak[top] >= min(VISIBLE, peak.max())])
+    for action in shown.tolist():
+        yield Line(player, labels[action], 1.0 * (actions == action), action)
+    if len(shown) < len(labels):
+        rest = np.ones(len(labels))
+        rest[shown] = 0
+        yield Line(player, f"({len(labels) - len(shown):,} others)", rest)
+        if (amounts := _amounts(labels)) is not None:
+            yield Line(player, "(mean action)", amounts, is_mean=True)
+
+
+def _amounts(labels: Sequence[str]) -> Floats | None:
+    """The labels as numbers, unless they are names, or the 1, 2, 3... of unnamed actions."""
+    try:
+        amounts = np.array(labels, dtype=np.float64)
+    except ValueError:
+        return None
+    unnamed = np.array_equal(amounts, np.arange(1, len(labels) + 1))
+    return None if unnamed or not np.abs(amounts).max() < 1e100 else amounts
+
+
+def _names(game: Game, lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
+    """The two labels of each line. A player's name is given once."""
+    for index, line in enumerate(lines):
+        repeated = index and lines[index - 1].player == line.player
+        yield "" if repeated else game.players[line.player], line.label
 
 
 def heading(game: Game, source: str, page: Page, *, omit: Container[str] = ()) -> Iterator[str]:
@@ -75,8 +106,8 @@ def side_by_side(
     """Several profiles, each a column under its name."""
     lines = action_lines(game, [profile for _, profile in columns])
     rows = [
-        [line.heading, line.label, *(f"{line.share(q):.{decimals}f}" for _, q in columns)]
-        for line in lines
+        [*names, *(line.text(profile, decimals) for _, profile in columns)]
+        for names, line in zip(_names(game, lines), lines, strict=True)
     ]
     return page.table([["Player", "Action", *(name for name, _ in columns)], *rows], labels=2)
 
@@ -84,19 +115,13 @@ def side_by_side(
 def action_table(report: Report, page: Page) -> Iterator[str]:
     """Each action's probability, and what it earns against the others' play."""
     lines = action_lines(report.game, [report.profile])
-    floors = negligible_payoffs(report.game, lines[-1].player + 1)
-    single = [line for line in lines if len(line.actions) == 1]
-    values = np.array([report.action_values[line.player][line.actions[0]] for line in single])
-    values[np.abs(values) < floors[[line.player for line in single]]] = 0
-    texts = iter(column(values))
+    scales = payoff_scales(report.game, lines[-1].player + 1)
+    cells = [(line.player, line.action) for line in lines if line.action is not None]
+    values = [report.action_values[player][action] for player, action in cells]
+    texts = iter(payoff_column(values, scales[[player for player, _ in cells]]))
     rows = [
-        [
-            line.heading,
-            line.label,
-            f"{line.share(report.profile):.4f}",
-            next(texts) if len(line.actions) == 1 else "",
-        ]
-        for line in lines
+        [*names, line.text(report.profile, 4), "" if line.action is None else next(texts)]
+        for names, line in zip(_names(report.game, lines), lines, strict=True)
     ]
     return page.table([["Player", "Action", "Probability", "Expected payoff"], *rows], labels=2)
 
@@ -104,12 +129,12 @@ def action_table(report: Report, page: Page) -> Iterator[str]:
 def player_table(report: Report, page: Page, extra: Sequence[str] = ()) -> Iterator[str]:
     """The rationality report, with any `extra` measures of `Report` after the usual four."""
     players = min(len(report.game.players), MAX_PLAYERS)
-    floors = negligible_payoffs(report.game, players)
+    scales = payoff_scales(report.game, players)
     columns = [["Player", *report.game.players[:players]]]
     for measure in ("rationality", "entropy", "payoff", "regret", *extra):
         values = getattr(report, measure)[:players]
         if measure in ("payoff", "regret"):
-            texts = column(np.where(np.abs(values) < floors, 0, values))
+            texts = payoff_column(values, scales)
         elif measure == "rationality":
             texts = [brief(value) for value in values]
         else:

@@ -4,12 +4,14 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from pdgame.batch import Outcome
 from pdgame.equilibrium.solve import Beta
 from pdgame.errors import InputError, PdgameError
 from pdgame.game.game import Game
 from pdgame.report import play
-from pdgame.report.numbers import brief, column, negligible_payoffs
+from pdgame.report.numbers import brief, payoff_column, payoff_scales
 from pdgame.report.page import Page
 from pdgame.report.records import equilibrium_record
 from pdgame.report.rows import Layout, action_names, status
@@ -96,12 +98,13 @@ def _table(game: Game, outcomes: list[Outcome], page: Page) -> Iterator[str]:
     players = [shorten(page.show(game.players[line.player]), HEADING_WIDTH) for line in lines]
     actions = [shorten(page.show(line.label), HEADING_WIDTH) for line in lines]
     rows = [[*[""] * len(keys), *players, "Largest"], [*keys, *actions, "regret"]]
-    floor = negligible_payoffs(game, min(len(game.players), play.MAX_PLAYERS)).min()
-    regrets = iter(column(result.max_regret * (result.max_regret >= floor) for result in results))
+    shown = min(len(game.players), play.MAX_PLAYERS)
+    scales = np.full(len(results), payoff_scales(game, shown).min())
+    regrets = iter(payoff_column((result.max_regret for result in results), scales))
     for outcome, beta, result in points:
         row = [*(brief(value, 6) for value in outcome.job.parameters.values()), _beta_cell(beta)]
         if result:
-            row += [*(f"{line.share(result.profile):.4f}" for line in lines), next(regrets)]
+            row += [*(line.text(result.profile, 4) for line in lines), next(regrets)]
         else:
             row += [*[""] * len(lines), status(outcome, result).replace("_", " ")]
         rows.append(row)
