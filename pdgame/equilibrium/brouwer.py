@@ -13,7 +13,6 @@ import numpy as np
 
 from pdgame.arrays import Floats, Ints
 from pdgame.compiled import Entry, kernel
-from pdgame.equilibrium.principal import Point, Run
 from pdgame.equilibrium.response import (
     TOLERANCE,
     Scratch,
@@ -22,6 +21,7 @@ from pdgame.equilibrium.response import (
     is_nash_limit,
     new_scratch,
 )
+from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
 from pdgame.errors import InputError
 from pdgame.game.terms import Terms
 from pdgame.game.values import SECONDS_PER_CELL, player_gains
@@ -72,31 +72,35 @@ class Brouwer:
 
 
 def relax(
-    terms: Terms, shares: Floats, betas: Floats, rule: Brouwer, *, to_limit: bool, deadline: float
-) -> Run:
-    """Anneal through the rising `betas`, as `trace` does, but by a plain rule."""
+    terms: Terms, shares: Floats, betas: Floats, rule: Brouwer, *, to_limit: bool, deadline: float,
+    start: tuple[float, Floats | None] = (0.0, None),
+) -> Run:  # fmt: skip
+    """Anneal through the rising `betas`, as `trace` does, from a β and a profile (or uniform)."""
     sizes = np.diff(terms.first)
-    q = np.repeat(1 / sizes, sizes)
+    q = np.repeat(1 / sizes, sizes) if start[1] is None else start[1].copy()
     span = (float(np.ptp(terms.cells)) if len(terms.cells) else 0.0) or 1.0
     points: list[Point] = []
     for beta, is_asked, is_checkpoint in _itinerary(betas, rule, span, to_limit):
+        if beta < start[0]:
+            continue
         tolerance = TOLERANCE if is_asked or is_checkpoint else _STAGE_TOLERANCE
         residual, settled, is_limit = _settle(terms, shares, q, beta, rule, tolerance, deadline)
         if not settled and time.monotonic() > deadline:
-            return Run(points, f"time ran out at β = {beta:.4g}. Raise the time limit.")
+            return Run(points, out_of_time(beta))
         # Play may be slow to settle at a stage near a bifurcation, and quick again past it.
         if not settled and (is_asked or is_checkpoint):
-            return Run(
-                points,
+            message = (
                 f"{rule.rule} updates did not settle at β = {beta:.4g}: the residual is "
                 f"{residual:.2g}, so play cycles or crawls there. Try the newton update, which "
-                "does not cycle, or else less damping and more sweeps.",
+                "does not cycle, or else smaller steps (damping) and more sweeps."
             )
+            return Run(points, Stop("unsettled", message, beta))
         if is_checkpoint and is_limit:
-            return Run([*points, Point(beta, q, residual, (), True)])
+            return Run([*points, Point(beta, q, residual, (), "annealed", True)])
         if is_asked:
-            points.append(Point(beta, q.copy(), residual, (), False))
-    return Run(points, "regret did not vanish at any β. Try the newton update." if to_limit else None)
+            points.append(Point(beta, q.copy(), residual, (), "annealed", False))
+    message = "regret did not vanish at any β. Try the newton update."
+    return Run(points, Stop("unsettled", message, math.inf) if to_limit else None)
 
 
 def _itinerary(

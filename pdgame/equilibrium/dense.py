@@ -66,7 +66,7 @@ class DenseLogit(NamedTuple):
 
     def residual(self, x: Floats, out: Floats) -> tuple[float, bool]:
         game, first, q = self.game, self.game.terms.first, self.q
-        beta, negligible = math.expm1(x[-1]), math.exp(-45 - 3 * x[-1])
+        beta, negligible = math.expm1(x[-1]), math.exp(-45 - 5 * x[-1])
         for i in range(len(first) - 1):
             y = x[first[i] : first[i + 1]]
             total = boltzmann(y, 1.0, q[first[i] :])
@@ -94,8 +94,8 @@ class DenseLogit(NamedTuple):
                 # The derivative of the equation divided by 1 + β, which an error in q upsets less.
                 factors.slopes[a] = x[game.reference[i]] - x[a] - game.gains[a]
         factors.slopes[-1] = beta
-        # In a degenerate game an action moves others by β·q, and they move it back by β times that.
-        _choose_columns(self, slack / (1 + beta) ** 2, beta < _SAFE_BETA)
+        mark_live(x, self.q, border, slack, factors.live)
+        _choose_columns(self, beta < _SAFE_BETA)
         _fill_matrix(self, border, beta)
         size, pitch = factors.shape[0], factors.shape[1]
         eliminated = factors.matrix[size * pitch :]
@@ -185,6 +185,15 @@ def weigh_logarithms(x: Floats, out: Floats) -> None:
 
 
 @kernel
+def mark_live(x: Floats, q: Floats, border: Floats, slack: float, live: Floats) -> None:
+    """Set to 1 the actions that could change the solution by `slack`, or carry the tangent."""
+    # In a degenerate game an action moves others by β·q, and they move it back by β times that.
+    least = slack * math.exp(-2 * x[-1])
+    for a in range(len(q)):
+        live[a] = 1.0 if q[a] > least or abs(border[a]) * (1 + x[a] ** 2 / 9) > 0.3 else 0.0
+
+
+@kernel
 def reach_of_logarithms(x: Floats, tangent: Floats) -> float:
     """Stop short of where a dead action comes back to life."""
     reach = np.inf
@@ -207,15 +216,13 @@ def regrets_are_small(first: Ints, spreads: Floats, x: Floats, q: Floats) -> boo
 
 
 @kernel
-def _choose_columns(system: DenseLogit, least: float, safe: bool) -> None:
+def _choose_columns(system: DenseLogit, safe: bool) -> None:
     factors, first, reference = system.factors, system.game.terms.first, system.game.reference
     total, most, leader = 0, 0, -1
     for i in range(len(reference)):
-        count = 0
+        factors.live[reference[i]], count = 1.0, 0
         for a in range(first[i], first[i + 1]):
-            live = system.q[a] > least or a == reference[i]
-            factors.live[a] = 1.0 if live else 0.0
-            count += 1 if live else 0
+            count += 1 if factors.live[a] else 0
         total += count
         if count > most:
             most, leader = count, i

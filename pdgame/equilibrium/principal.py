@@ -2,7 +2,9 @@
 
 import math
 import time
-from typing import Any, NamedTuple
+from bisect import bisect_right
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +12,10 @@ from pdgame.arrays import Floats, Ints
 from pdgame.compiled import Entry
 from pdgame.equilibrium import tracer
 from pdgame.equilibrium.dense import new_dense_logit, to_probabilities
-from pdgame.equilibrium.response import TOLERANCE, check_equilibrium
+from pdgame.equilibrium.finish import finish_on_support
+from pdgame.equilibrium.response import TOLERANCE, check, check_equilibrium
 from pdgame.equilibrium.result import Event
+from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
 from pdgame.equilibrium.tracer import AT_LIMIT, LOST, PATH_ROWS, RUNNING, follow
 from pdgame.game.spread import payoff_spread
 from pdgame.game.terms import Terms
@@ -19,49 +23,51 @@ from pdgame.game.terms import Terms
 # The fineness and resolution of each attempt. A lost path is traced again with more care.
 ATTEMPTS = ((1.0, 1e-5), (0.3, 1e-4), (0.1, 1e-6))
 _MOST_STEPS = 200_000
-
-
-class Point(NamedTuple):
-    """A checked answer."""
-
-    beta: float
-    q: Floats
-    residual: float
-    events: tuple[Event, ...]
-    limit: bool
-
-
-class Run(NamedTuple):
-    """The answers that a solver reached, in order, and why it stopped if it fell short."""
-
-    points: list[Point]
-    failure: str | None = None
-    effort: Any = None  # The tracer's last state, with its counts of steps and factorisations.
+_LEAST_TO_FINISH = 2e3  # β times the range. Short of this, rounding is not what lost the path.
 
 
 def trace(
     terms: Terms, shares: Floats, betas: Floats, *, to_limit: bool, deadline: float,
-    attempts: tuple[tuple[float, float], ...] = ATTEMPTS,
+    most_steps: int = _MOST_STEPS, attempts: tuple[tuple[float, float], ...] = ATTEMPTS,
 ) -> Run:  # fmt: skip
     """The first arrival at each of the rising `betas`, where player i has β * shares[i].
 
     With `to_limit`, the points are those that come before the Nash limit, and then the limit.
     """
-    best = None
-    for fineness, resolution in attempts:
-        run = _attempt(terms, shares, betas, to_limit, deadline, fineness, resolution)
-        if run.failure is None:
-            return run
-        if best is None or len(run.points) >= len(best.points):
-            best = run
-        if time.monotonic() > deadline:
-            break
-    assert best is not None
-    return best
+    runs = []
+    for care in attempts:
+        runs.append(_attempt(terms, shares, betas, to_limit, deadline, most_steps, *care))
+        if runs[-1].stop is None or runs[-1].stop.reason != "lost":
+            return runs[-1]
+    if to_limit and (finished := _finish(terms, shares, runs[0], deadline, attempts[0])):
+        return finished
+    return max(runs, key=lambda run: len(run.points))
+
+
+def _finish(
+    terms: Terms, shares: Floats, lost: Run, deadline: float, care: tuple[float, float]
+) -> Run | None:
+    """Complete a run that was lost short of the limit, from the last safe β before that point."""
+    assert lost.stop is not None
+    furthest = math.expm1(lost.effort["furthest"][0])
+    if furthest < _LEAST_TO_FINISH:
+        return None
+    top = math.floor(math.log2(furthest)) - 2
+    betas = 2.0 ** np.arange(top - 6, top + 1) * lost.stop.beta / furthest
+    points = _attempt(terms, shares, betas, False, deadline, _MOST_STEPS, *care).points
+    for earlier, later in reversed(list(pairwise(points))):
+        if any(e.beta < lost.stop.beta / 2 for e in lost.stop.events[len(earlier.events) :]):
+            break  # The path turned again after these points.
+        q = finish_on_support(terms, earlier.q, later.q)
+        residual, _, is_limit = check(terms, q, later.beta, shares)
+        if is_limit and np.abs(q - later.q).max() < 0.02:
+            before = [point for point in lost.points if point.beta < later.beta]
+            return Run([*before, later._replace(q=q, residual=residual, limit=True)])
+    return None
 
 
 def _attempt(
-    terms: Terms, shares: Floats, betas: Floats, to_limit: bool, deadline: float,
+    terms: Terms, shares: Floats, betas: Floats, to_limit: bool, deadline: float, most_steps: int,
     fineness: float, resolution: float,
 ) -> Run:  # fmt: skip
     actions, players = int(terms.first[-1]), len(shares)
@@ -70,44 +76,51 @@ def _attempt(
     answers = np.empty((len(betas) + to_limit, actions + 3))
     found = np.empty((32, 3))
     # Multiplications for one step, and the interpreted time of the steps to expect.
-    work = 6 * len(terms.cells) + actions**2 * (20 + actions / 8) + 300 * players
-    seconds = 2e-7 * work * (40 / fineness + 2 * len(betas))
-    events: list[tuple[Event, float]] = []
-    status, tried = RUNNING, 0
-    while status == RUNNING and tried < _MOST_STEPS and time.monotonic() < deadline:
-        steps = 1 + int((1e9 if _advance.is_compiled(seconds) else 1e6) / (work + 2000))
-        steps = min(steps, _MOST_STEPS)
+    short = actions if players > 2 else 2 * min(int(terms.first[1]), actions - int(terms.first[1]))
+    work = 6 * len(terms.cells) + actions * (200 + short * (20 + short / 8)) + 1000 * players
+    seconds = 2e-7 * work * (40 / fineness + (40 if to_limit and len(betas) else len(betas)))
+    steps_left = int(most_steps / fineness)
+    events: list[Event] = []
+    answers_before: list[int] = []
+    while True:
+        steps = min(1 + int((1e9 if _advance.is_compiled(seconds) else 1e6) / work), steps_left)
         status, landed, count, reached = _advance.sized(seconds)(
             *terms, shares, betas, fineness, resolution, state, rows, answers, found, steps
         )
         for kind, beta, before in found[:count].tolist():
-            events.append((Event("fold" if kind == tracer.FOLD else "bifurcation", beta), before))
-        tried = int(state["steps"][0] + state["rejections"][0]) if status == RUNNING else tried
-    if status == RUNNING and tried == 0:
-        landed, reached = 0, 0.0
+            events.append(Event("fold" if kind == tracer.FOLD else "bifurcation", beta))
+            answers_before.append(before)
+        if status != RUNNING:
+            break
+        steps_left = int(most_steps / fineness - state["steps"][0] - state["rejections"][0])
+        if steps_left <= 0 or time.monotonic() > deadline:
+            break
 
     points = []
     for k in range(landed):
-        row = answers[k]
-        beta, residual, passed = row[actions:].tolist()
+        beta, residual, passed = answers[k, actions:].tolist()
         if not passed:
-            return Run(points, _imprecise(beta), state)
-        passed_events = tuple([event for event, before in events if before <= k])
+            status = LOST
+            break
+        on_the_way = tuple(events[: bisect_right(answers_before, k)])
         limit = status == AT_LIMIT and k == landed - 1
-        points.append(Point(beta, row[:actions], residual, passed_events, limit))
-    failure = None
-    if status == LOST or tried >= _MOST_STEPS:
-        failure = _imprecise(reached)
+        points.append(Point(beta, answers[k, :actions], residual, on_the_way, "principal", limit))
+    stop = None
+    if status == LOST:
+        message = (
+            f"the path could not be followed past β = {reached:.4g} in double precision. "
+            "Ask for a smaller β, or bring the players' payoffs to similar scales."
+        )
+        stop = Stop("lost", message, reached, None, tuple(events))
+    elif status == RUNNING and steps_left <= 0:
+        message = (
+            f"the path winds too much: {most_steps:,} steps reached only β = {reached:.4g}. "
+            "Ask for a smaller β, or let play jump at the folds with the serial update."
+        )
+        stop = Stop("length", message, reached, np.exp(rows[0, :actions]), tuple(events))
     elif status == RUNNING:
-        failure = f"time ran out at β = {reached:.4g}. Raise the time limit, or ask for a smaller β."
-    return Run(points, failure, state)
-
-
-def _imprecise(beta: float) -> str:
-    return (
-        f"the path could not be followed past β = {beta:.4g} in double precision. "
-        "Ask for a smaller β, or bring the players' payoffs to similar scales."
-    )
+        stop = out_of_time(reached)
+    return Run(points, stop, state)
 
 
 @Entry

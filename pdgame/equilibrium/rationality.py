@@ -101,7 +101,7 @@ def _fit_betas(q: Floats, losses: Floats, starts: Ints, sizes: Ints) -> tuple[Fl
     worst = np.maximum.reduceat(losses, starts)
     excess = total(q * losses) - total(losses) / sizes
     uniform = np.abs(excess) <= ROUNDING * total(losses) / sizes
-    losses = np.where(spread_out(excess > 0), spread_out(worst) - losses, losses)
+    losses = np.where(spread_out(excess) > 0, spread_out(worst) - losses, losses)
     unit = np.where(worst > 0, worst, 1.0)
     losses = losses / spread_out(unit)
     regret = total(q * losses)

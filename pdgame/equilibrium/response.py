@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats
-from pdgame.compiled import allocating_kernel, kernel
+from pdgame.arrays import Floats, Ints
+from pdgame.compiled import Entry, allocating_kernel, kernel
 from pdgame.game.spread import payoff_spread, spreads_in_play
 from pdgame.game.terms import Terms
-from pdgame.game.values import most_profiles, player_gains
+from pdgame.game.values import SECONDS_PER_CELL, most_profiles, player_gains
 from pdgame.linear import argmax, set_scaled
 
 ROUNDING = 64 * 2.0**-52  # The error allowed in a sum, relative to the size of its summands.
@@ -47,7 +47,7 @@ def boltzmann(values: Floats, beta: float, out: Floats) -> float:
         out[a] = math.exp(exponent) if exponent > -745 else 0.0
         total += out[a]
     set_scaled(out[: len(values)], 1 / total, out)
-    return beta * best + math.log(total)
+    return float(beta * best + math.log(total))
 
 
 @kernel
@@ -74,6 +74,25 @@ def check_equilibrium(
         passed = passed and gap <= tolerance + noise and own_beta * regret <= most_regret
         residual = max(residual, gap)
     return residual, passed
+
+
+def check(
+    terms: Terms, q: Floats, beta: float, shares: Floats, tolerance: float = TOLERANCE
+) -> tuple[float, bool, bool]:
+    """The residual of q, whether q passes as the equilibrium at β, and as the Nash limit."""
+    seconds = 3 * SECONDS_PER_CELL * (len(terms.cells) + 10 * len(terms.scopes))
+    return _check.sized(seconds)(*terms, q, beta, shares, tolerance)
+
+
+@Entry
+def _check(
+    first: Ints, term_start: Ints, scope_start: Ints, scopes: Ints, table_start: Ints,
+    cells: Floats, q: Floats, beta: float, shares: Floats, tolerance: float,
+) -> tuple[float, bool, bool]:  # fmt: skip
+    terms = Terms(first, term_start, scope_start, scopes, table_start, cells)
+    scratch = new_scratch(terms)
+    residual, passed = check_equilibrium(terms, q, beta, shares, tolerance, scratch)
+    return residual, passed, is_nash_limit(terms, q, scratch)
 
 
 @kernel

@@ -14,12 +14,13 @@ from pdgame.game.profile import Profile
 
 
 class Event(NamedTuple):
-    """A point on the way where the path turned back in β, or where another branch crossed it.
+    """A point on the way where the path turned back in β (a fold), where another branch crossed
+    it (a bifurcation), or where it was too long to follow and play left it (a jump).
 
     With one β for each player, `beta` is the largest of them at that point.
     """
 
-    kind: Literal["fold", "bifurcation"]
+    kind: Literal["fold", "bifurcation", "jump"]
     beta: float
 
 

@@ -4,14 +4,15 @@ import math
 import time
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.brouwer import Brouwer, relax
-from pdgame.equilibrium.principal import Point, Run, trace
 from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.route import find
+from pdgame.equilibrium.run import Point, Run
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
@@ -48,7 +49,7 @@ def anneal(
     cells = game.terms.cells
     spread = float(np.ptp(cells)) if len(cells) else 0.0
     lowest = math.floor(math.log10(0.1 / max(spread, 1e-250))) if spread else 0
-    ladder = [float(f"{m}e{e}") for e in range(lowest, lowest + 16) for m in (1, 2, 5)]
+    ladder = [float(f"{m}e{e}") for e in range(lowest, lowest + 36) for m in (1, 2, 5)]
     return _to_limit(game, np.array([0.0, *ladder]), update, time_limit)
 
 
@@ -69,20 +70,20 @@ def sweep(
         wanted.setdefault(direction, set()).add(distance)
 
     points: dict[tuple[tuple[float, ...] | None, float], Point] = {}
-    failure = None
+    stop = None
     for direction, distances in wanted.items():
         shares = np.array(direction) if direction else _equal_shares(len(game.players))
         run = _run(game, shares, np.array(sorted(distances)), False, update, deadline)
         points.update({(direction, point.beta): point for point in run.points})
-        failure = failure or run.failure
-    if failure:
-        error = ConvergenceError(failure)
+        stop = stop or run.stop
+    if stop:
+        error = ConvergenceError(stop.message)
         error.answers = [
-            _equilibrium(game, beta, points[ray], update) if ray in points else None
+            _equilibrium(game, beta, points[ray]) if ray in points else None
             for beta, ray in zip(asked, rays, strict=True)
         ]
         raise error
-    return [_equilibrium(game, b, points[ray], update) for b, ray in zip(asked, rays, strict=True)]
+    return [_equilibrium(game, b, points[ray]) for b, ray in zip(asked, rays, strict=True)]
 
 
 def _to_limit(
@@ -90,27 +91,24 @@ def _to_limit(
 ) -> list[Equilibrium]:
     _check_game(game)
     run = _run(game, _equal_shares(len(game.players)), betas, True, update, _deadline(time_limit))
-    if run.failure:
-        raise ConvergenceError(run.failure)
-    return [_equilibrium(game, point.beta, point, update) for point in run.points]
+    if run.stop:
+        raise ConvergenceError(run.stop.message)
+    return [_equilibrium(game, point.beta, point) for point in run.points]
 
 
 def _run(
     game: Game, shares: Floats, betas: Floats, to_limit: bool, update: Update, deadline: float
 ) -> Run:
     if update == "newton":
-        return trace(game.terms, shares, betas, to_limit=to_limit, deadline=deadline)
+        return find(game.terms, shares, betas, to_limit=to_limit, deadline=deadline)
     rule = update if isinstance(update, Brouwer) else Brouwer(update)
     return relax(game.terms, shares, betas, rule, to_limit=to_limit, deadline=deadline)
 
 
-def _equilibrium(
-    game: Game, beta: float | dict[str, float], point: Point, update: Update
-) -> Equilibrium:
+def _equilibrium(game: Game, beta: float | dict[str, float], point: Point) -> Equilibrium:
     point.q.setflags(write=False)
-    branch: Literal["principal", "annealed"] = "principal" if update == "newton" else "annealed"
     profile = Profile(point.q, game.terms.first)
-    return Equilibrium(game, beta, profile, point.residual, point.events, branch, point.limit)
+    return Equilibrium(game, beta, profile, point.residual, point.events, point.branch, point.limit)
 
 
 def _ray(beta: float | dict[str, float]) -> tuple[tuple[float, ...] | None, float]:

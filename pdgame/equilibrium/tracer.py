@@ -24,6 +24,7 @@ FOLD, BIFURCATION = range(2)
 _FIRST_STEP = 0.3183  # Not round, so that steps do not land on the bifurcations of textbook games.
 _FIRST_CHECKPOINT = 100.0  # Uniform play can be Nash from the start, with bifurcations to come.
 _LAST_TAU = 120.0
+_MOST_STALLS = 200
 _AIMED_CORRECTION = 0.06
 _LARGEST_CORRECTION = 0.25
 _AIMED_TURN = 0.3  # Radians between one tangent and the next.
@@ -37,9 +38,11 @@ STATE = np.dtype(
         ("checkpoint", "f8"),  # The next β at which to test for the Nash limit.
         ("step", "f8"),
         ("orientation", "f8"),  # The sign of the bordered determinant.
+        ("softness", "f8"),  # How much the Jacobian's inverse can magnify an error; at least 1.
         ("furthest", "f8"),  # The largest τ so far.
         ("rejected", "i8"),  # Whether the last step tried was rejected.
         ("leapt", "i8"),  # Whether a leap has failed at this obstacle.
+        ("stalls", "i8"),  # Corrections that rounding has cut short.
         ("landed", "i8"),  # Rows of `answers` filled.
         ("events", "i8"),  # Rows of `events` filled.
         ("steps", "i8"),
@@ -119,7 +122,10 @@ def follow(
         rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6],
         rows[7], rows[8], rows[9], rows[10], rows[11], rows[12],
     )  # fmt: skip
+    # Numba compiles a callee anew for every level above it, so `_correct` is called only here.
     if state["step"] == 0:
+        path.border[-1], state["softness"] = 1.0, 1.0
+        state["orientation"] = _correct(system, state, path, path.point, 1e-7, 1.0)[1]
         _start(system, state, path, targets, answers)
     state["events"] = 0
     for _ in range(steps):
@@ -127,21 +133,53 @@ def follow(
             return ARRIVED
         if state["events"] + 2 > len(events):
             break
-        if state["step"] < 1e-13 or not 0 <= path.point[-1] < _LAST_TAU:
+        worn = state["step"] < 1e-13 or state["stalls"] > _MOST_STALLS + len(targets)
+        if worn or not 0 <= path.point[-1] < _LAST_TAU:
             return LOST
-        if _step(system, state, path, targets, answers, events):
+
+        length, leap = _predict(system, state, path)
+        slack = 0.03 * min(length, state["fineness"])
+        correction, orientation = _correct(system, state, path, path.trial, slack, length)
+        accepted, turn, crossed = correction < np.inf, 0.0, False
+        if accepted:
+            accepted, turn, crossed = _judge(system, state, path, orientation, leap)
+
+        landed, at_limit = state["landed"], False
+        while accepted and state["landed"] < len(answers) and not at_limit:
+            tau, is_checkpoint = _next_goal(system, state, path, length, targets)
+            if tau == np.inf:
+                break
+            x = answers[state["landed"]]
+            accepted = _aim_at(path, length, tau, x)
+            if accepted:
+                moved, sign = _correct(system, state, path, x, 1e-7, 0.0)
+                on_path = leap or sign * state["orientation"] >= 0
+                accepted, x[-1] = on_path and moved <= 0.1 * length + 1e-6, tau
+            if accepted and is_checkpoint and not system.is_limit(x):
+                state["checkpoint"] *= 10
+            elif accepted:
+                state["landed"] += 1
+                at_limit = is_checkpoint
+
+        if accepted:
+            _record_events(state, path, length, crossed, landed, answers, events)
+            _move_on(state, path, length, leap, correction, turn)
+            state["orientation"] = orientation
+        else:
+            state["rejections"] += 1
+            state["rejected"] = 1
+            state["leapt"] = 1 if leap else state["leapt"]
+            state["step"] = state["step"] if leap else 0.5 * length
+        if at_limit:
             return AT_LIMIT
-    return RUNNING
+    return ARRIVED if state["landed"] == len(answers) else RUNNING
 
 
 @kernel
 def _start(system: System, state: Any, path: Path, targets: Floats, answers: Floats) -> None:
-    path.border[-1] = 1.0
-    system.residual(path.point, path.right)
-    state["orientation"] = system.factor(path.point, path.border, 0.0)
-    system.weigh(path.point, path.weights)
+    path.point[-1] = 0.0
     _find_tangent(system, path, path.tangent)
-    _renew_probe(system, path, path.probe, path.echo)
+    _renew_probe(system, path, path.tangent, path.probe, path.echo)
     state["step"] = _FIRST_STEP * state["fineness"]
     state["checkpoint"] = _FIRST_CHECKPOINT if len(answers) > len(targets) else np.inf
     if len(targets) and targets[0] == 0:
@@ -150,59 +188,37 @@ def _start(system: System, state: Any, path: Path, targets: Floats, answers: Flo
 
 
 @kernel
-def _step(
-    system: System, state: Any, path: Path, targets: Floats, answers: Floats, events: Floats
-) -> bool:
-    """Try one step, and choose the length of the next. Return whether it met the Nash limit."""
-    fineness = state["fineness"]
-    reach = system.reach(path.point, path.tangent)
+def _predict(system: System, state: Any, path: Path) -> tuple[float, bool]:
+    """Set the trial point and the border. Return the step's length, and whether it is a leap."""
     # An obstacle that outlasts halving down to the resolution is a real crossing: leap over it.
-    leap = state["rejected"] and state["step"] < state["resolution"] and not state["leapt"]
-    length = min(8 * state["resolution"] if leap else min(state["step"], fineness), reach)
-
+    leap = state["step"] < state["resolution"] and not state["leapt"]
+    length = 8 * state["resolution"] if leap else state["step"]
+    length = min(length, system.reach(path.point, path.tangent))
+    system.weigh(path.point, path.weights)
     for k in range(len(path.point)):
         ahead = path.tangent[k] + (0.0 if leap else 0.5 * length * path.bend[k])
         path.trial[k] = path.point[k] + length * ahead
-    system.weigh(path.point, path.weights)
-    for k in range(len(path.point)):
         path.border[k] = path.weights[k] * path.tangent[k]
-    slack = 0.03 * min(length, fineness)
-    correction, orientation = _correct(system, state, path, path.trial, slack, length)
+    return length, leap
 
-    turn, crossed, accepted = 0.0, False, correction < np.inf
-    if accepted:
-        _find_tangent(system, path, path.trial_tangent)
-        turn = _angle(path.tangent, path.trial_tangent, path.weights)
-        growth = _probe_growth(system, path)
-        crossed = orientation != state["orientation"] or growth < 0
-        # A point much nearer to a singularity than the last one would have a poor tangent.
-        accepted = turn < _LARGEST_TURN and (leap or (not crossed and growth < 10))
-    landed, at_limit = state["landed"], False
-    if accepted:
-        _renew_probe(system, path, path.trial_probe, path.trial_echo)
-        accepted, at_limit = _land_all(system, state, path, length, leap, targets, answers)
-    if not accepted:
-        state["rejections"] += 1
-        state["rejected"] = 1
-        state["leapt"] = 1 if leap else state["leapt"]
-        state["step"] = state["step"] if leap else 0.5 * length
-        return False
 
-    _record_events(state, path, length, crossed, landed, answers, events)
-    growth = min(
-        math.sqrt(_AIMED_CORRECTION * fineness**2 / (correction + 1e-30)),
-        _AIMED_TURN * fineness / (turn + 1e-30),
-        1.0 if state["rejected"] and not leap else 3.0,
-    )
-    planned = min(state["step"], fineness) if length == reach and growth >= 1 else 0.0
-    state["step"] = max(length * max(growth, 0.5), planned)
-    state["leapt"] = state["leapt"] if length < state["resolution"] else 0
-    state["rejected"] = 0
-    state["orientation"] = orientation
-    state["furthest"] = max(state["furthest"], path.trial[-1])
-    state["steps"] += 1
-    _move_on(path, length, leap)
-    return at_limit
+@kernel
+def _judge(
+    system: System, state: Any, path: Path, orientation: float, leap: bool
+) -> tuple[bool, float, bool]:
+    """Whether the corrected trial continues the path, how far it turned, and whether the
+    Jacobian was singular in between. That is a jump to another branch, except in a leap.
+    """
+    _find_tangent(system, path, path.trial_tangent)
+    turn = _angle(path.tangent, path.trial_tangent, path.weights)
+    growth = _probe_growth(system, path)
+    crossed = orientation != state["orientation"] or growth < 0
+    slope, end_slope = path.tangent[-1], path.trial_tangent[-1]
+    hides_folds = slope * end_slope > 0 and slope * (path.trial[-1] - path.point[-1]) < 0
+    # A point much nearer to a singularity than the last one would have a poor tangent.
+    smooth = not crossed and not hides_folds and growth < 10
+    _renew_probe(system, path, path.trial_tangent, path.trial_probe, path.trial_echo)
+    return turn < _LARGEST_TURN and (leap or smooth), turn, crossed
 
 
 @kernel
@@ -225,7 +241,7 @@ def _correct(
         state["iterations"] += 1
         if length == 0 and misfit <= _EXACT:
             return first, orientation
-        orientation = system.factor(x, path.border, slack)
+        orientation = system.factor(x, path.border, slack / state["softness"])
         state["factorisations"] += 1
         path.right[-1] = 0.0
         system.solve(path.right, path.change)
@@ -233,6 +249,7 @@ def _correct(
         system.weigh(x, path.weights)
         size = math.sqrt(weighted_dot(path.change, path.change, path.weights))
         if not size <= largest:
+            state["stalls"] += 1 if rounding else 0
             return (first if rounding and size < 1e-3 else np.inf), orientation
         if iteration == 0:
             first = size
@@ -265,6 +282,7 @@ def _probe_growth(system: System, path: Path) -> float:
     symmetric game with three actions. Either of them flips this response.
     """
     system.solve(path.probe, path.trial_echo)
+    _remove_tangent(path.trial_echo, path.trial_tangent, path.weights)
     old = weighted_dot(path.echo, path.echo, path.weights)
     new = weighted_dot(path.trial_echo, path.trial_echo, path.weights)
     if old == 0:
@@ -274,7 +292,7 @@ def _probe_growth(system: System, path: Path) -> float:
 
 
 @kernel
-def _renew_probe(system: System, path: Path, probe: Floats, echo: Floats) -> None:
+def _renew_probe(system: System, path: Path, tangent: Floats, probe: Floats, echo: Floats) -> None:
     """One round of inverse iteration from `echo`, with some of every other mode stirred in."""
     scale = 1 / np.sqrt(weighted_dot(echo, echo, path.weights) + 1e-300)
     stir = 1 / math.sqrt(len(probe))
@@ -283,45 +301,47 @@ def _renew_probe(system: System, path: Path, probe: Floats, echo: Floats) -> Non
         probe[k] = (scale * echo[k] + stir * scattered) * path.weights[k]
     probe[-1] = 0.0
     system.solve(probe, echo)
+    _remove_tangent(echo, tangent, path.weights)
 
 
 @kernel
-def _land_all(
-    system: System, state: Any, path: Path, length: float, leap: bool, targets: Floats,
-    answers: Floats,
-) -> tuple[bool, bool]:  # fmt: skip
-    """Land on each target and checkpoint in this step. Return success, and whether at the limit."""
-    start, end = path.point[-1], path.trial[-1]
+def _remove_tangent(x: Floats, tangent: Floats, weights: Floats) -> None:
+    add_scaled(x, -weighted_dot(x, tangent, weights), tangent)
+
+
+@kernel
+def _is_rising(path: Path, length: float) -> bool:
+    """Whether τ rises all along the step."""
     slope, end_slope = length * path.tangent[-1], length * path.trial_tangent[-1]
-    rising = slope > 0 and end_slope > 0 and slope + end_slope <= 3 * (end - start)
-    highest = end if rising else max(start, end) + 0.5 * max(abs(slope), abs(end_slope))
-    if slope * end_slope > 0 and slope * (end - start) < 0 and not leap:
-        return False, False  # A pair of folds lies within the step.
-    while state["landed"] < len(answers):
-        target = targets[state["landed"]] if state["landed"] < len(targets) else np.inf
-        is_checkpoint = state["checkpoint"] < target
-        tau = math.log1p(min(target, state["checkpoint"]))
-        if tau > highest:
-            break
-        if not is_checkpoint or system.nears_limit(path.trial):
-            # Near a fold, shorter steps tell whether this is the first arrival.
-            x = answers[state["landed"]]
-            if not (rising and _land(system, state, path, length, leap, tau, x)):
-                return False, False
-            if not is_checkpoint or system.is_limit(x):
-                state["landed"] += 1
-                if is_checkpoint:
-                    return True, True
-        if is_checkpoint:
-            state["checkpoint"] *= 10
-    return True, False
+    rise = path.trial[-1] - path.point[-1]
+    return bool(slope > 0 and end_slope > 0 and slope + end_slope <= 3 * rise)
 
 
 @kernel
-def _land(
-    system: System, state: Any, path: Path, length: float, leap: bool, tau: float, x: Floats
-) -> bool:
-    """Set x to the solution at τ within this step, along which τ rises."""
+def _next_goal(
+    system: System, state: Any, path: Path, length: float, targets: Floats
+) -> tuple[float, bool]:
+    """The next τ to land on that this step may reach, or infinity, and if it is a checkpoint."""
+    highest = path.trial[-1]
+    if not _is_rising(path, length):
+        slope = max(abs(path.tangent[-1]), abs(path.trial_tangent[-1]))
+        highest = max(path.point[-1], highest) + 0.5 * length * slope
+    target = targets[state["landed"]] if state["landed"] < len(targets) else np.inf
+    while state["checkpoint"] < target and math.log1p(state["checkpoint"]) <= highest:
+        if system.nears_limit(path.trial):
+            return math.log1p(state["checkpoint"]), True
+        state["checkpoint"] *= 10
+    return (math.log1p(target) if math.log1p(target) <= highest else np.inf), False
+
+
+@kernel
+def _aim_at(path: Path, length: float, tau: float, x: Floats) -> bool:
+    """Set x near the point at τ within this step, and the border to hold τ there.
+
+    Refuse near a fold, where only shorter steps can tell which is the first arrival.
+    """
+    if not _is_rising(path, length):
+        return False
     low, high = 0.0, 1.0
     for _ in range(12):
         middle = 0.5 * (low + high)
@@ -336,9 +356,7 @@ def _land(
     x[-1] = tau
     fill(path.border, 0.0)
     path.border[-1] = 1.0
-    correction, orientation = _correct(system, state, path, x, 1e-7, 0.0)
-    x[-1] = tau
-    return correction <= 0.1 * length + 1e-6 and (leap or orientation * state["orientation"] >= 0)
+    return True
 
 
 @kernel
@@ -370,11 +388,26 @@ def _record_events(
 
 
 @kernel
-def _move_on(path: Path, length: float, leap: bool) -> None:
-    """Make the trial the current point."""
+def _move_on(
+    state: Any, path: Path, length: float, leap: bool, correction: float, turn: float
+) -> None:
+    """Make the trial the current point, and choose the length of the next step."""
     along = weighted_dot(path.tangent, path.trial_tangent, path.weights)
     for k in range(len(path.point)):
         turned = path.trial_tangent[k] - path.tangent[k] / along
         path.bend[k] = 0.0 if leap else turned / (length * along)
         path.point[k], path.tangent[k] = path.trial[k], path.trial_tangent[k]
         path.probe[k], path.echo[k] = path.trial_probe[k], path.trial_echo[k]
+    fineness = state["fineness"]
+    growth = min(
+        math.sqrt(_AIMED_CORRECTION * fineness**2 / (correction + 1e-30)),
+        _AIMED_TURN * fineness / (turn + 1e-30),
+        1.0 if state["rejected"] and not leap else 3.0,
+    )
+    planned = state["step"] if growth >= 1 else 0.0  # Longer, if the system's reach cut it short.
+    state["step"] = min(max(length * max(growth, 0.5), planned), fineness)
+    state["leapt"] = state["leapt"] if length < state["resolution"] else 0
+    state["rejected"] = 0
+    state["softness"] = 1 + weighted_dot(path.echo, path.echo, path.weights)
+    state["furthest"] = max(state["furthest"], path.point[-1])
+    state["steps"] += 1

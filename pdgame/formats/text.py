@@ -32,7 +32,9 @@ def read_text(path: FilePath) -> str:
 
     with located(source_name(path)):
         data = _read_bytes(os.fspath(path))
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+        matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+        # The library's own ranking puts Windows-1252 first for UTF-8 as plain as "café €5".
+        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
         if match is None or "\0" in str(match):
             raise InputError("this is not a text file. Save it as plain text, in UTF-8.")
         return str(match)

@@ -15,7 +15,6 @@ def test_common_encodings_are_read(tmp_path, encoding):
     assert read_text(tmp_path / "f") == "title: café £5\r\n"
 
 
-@pytest.mark.xfail(reason="charset-normalizer ranks Windows-1252 above UTF-8 for this text")
 def test_a_euro_sign_in_utf_8_is_read(tmp_path):
     (tmp_path / "f").write_bytes("title: café €5\r\n".encode())
     assert read_text(tmp_path / "f") == "title: café €5\r\n"

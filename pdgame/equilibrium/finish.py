@@ -1,0 +1,41 @@
+"""Reach the Nash limit when double precision runs out on the way.
+
+In some degenerate games a probability falls like β⁻² or faster and yet holds a tie in place. The
+path is then lost to rounding while regrets are still above the limit's bound, but by that time it
+is plain which actions survive.
+"""
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.stability import response_jacobian
+from pdgame.game.terms import Terms, unpack
+from pdgame.game.values import action_gains
+
+
+def finish_on_support(terms: Terms, earlier: Floats, later: Floats) -> Floats:
+    """A candidate for the Nash limit, from the profiles at some large β and at twice that.
+
+    Extrapolate linearly in 1/β, drop the actions that are still dying, and then make the least
+    change that leaves each player indifferent among the rest. The caller must check the result.
+    """
+    starts, sizes = terms.first[:-1], np.diff(terms.first)
+
+    def totals(values: Floats) -> Floats:
+        return np.repeat(np.add.reduceat(values, starts), sizes)
+
+    spreads = np.zeros(len(sizes))
+    for owner, _, table in unpack(terms):
+        spreads[owner] = max(spreads[owner], np.ptp(table))
+    scales = 1 / np.where(spreads > 0, spreads, 1.0)
+
+    q = np.where(later > 0.9 * earlier, 2 * later - earlier, 0.0)
+    for _ in range(6):
+        q /= totals(q)
+        live = np.flatnonzero(q)
+        _, gains, _ = action_gains(terms, q)
+        excess = np.sqrt(q) * (gains - totals(q * gains)) * np.repeat(scales, sizes)
+        matrix = response_jacobian(terms, q, scales, live)
+        change = np.linalg.lstsq(matrix, excess[live], rcond=1e-6)[0]
+        q[live] = np.maximum(q[live] - np.sqrt(q[live]) * change, 0.0)
+    return q / totals(q)

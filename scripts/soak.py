@@ -1,0 +1,151 @@
+"""Solve thousands of awkward random games, and check every answer independently.
+
+    python scripts/soak.py [--games 20000] [--careful 2000] [--interpreted 2000]
+
+Each game is solved to the Nash limit and at a random β. Residuals and regrets are recomputed here
+in extended precision. The first games are also traced with steps ten times smaller, and without
+the compiler. A game is fixed by its seed, so `--first SEED --games 1` repeats a failure.
+"""
+
+import argparse
+import itertools
+import multiprocessing
+import os
+import sys
+import time
+
+import numpy as np
+
+import pdgame
+from pdgame.equilibrium.principal import trace
+
+AGREEMENT = 1e-6
+
+
+def awkward_game(seed):
+    """Two to six players, with payoffs full of ties, and often symmetry, twins or odd scales."""
+    rng = np.random.default_rng(seed)
+    players = int(rng.choice([2, 2, 2, 3, 3, 4, 5, 6]))
+    most = {2: 8, 3: 5, 4: 4, 5: 3, 6: 3}[players]
+    symmetric = rng.random() < 0.3
+    shape = rng.integers(2, most + 1, 1 if symmetric else players) * np.ones(players, int)
+    payoffs = rng.integers(0, rng.choice([2, 3, 5, 10]), (players, *shape)).astype(float)
+    if symmetric:
+        for profile in itertools.product(*map(range, shape)):
+            payoffs[0][profile] = payoffs[0][(profile[0], *sorted(profile[1:]))]
+        for i in range(1, players):
+            payoffs[i] = payoffs[0].swapaxes(0, i)
+    if rng.random() < 0.3:
+        twin = rng.integers(shape.min())
+        for i in range(players) if symmetric else [rng.integers(players)]:
+            payoffs = payoffs.take([*range(shape[i]), twin], axis=i + 1)
+    scales = np.full(players, 10 ** rng.uniform(-9, 9))
+    if rng.random() < 0.3:
+        scales = np.clip(scales * 10 ** rng.uniform(-1.5, 1.5, players), 1e-9, 1e9)
+    game = pdgame.Game.from_arrays(*(s * table for s, table in zip(scales, payoffs, strict=True)))
+    return game, 10 ** rng.uniform(-1, 3) / scales.max()
+
+
+def faults(game, result):
+    """What is wrong with an answer, by plain contraction of the tables in extended precision."""
+    profile = [np.asarray(part, np.longdouble) for part in result.profile]
+    residual = 0.0
+    for i, table in enumerate(game.to_arrays().astype(np.longdouble)):
+        values = table - table.min()
+        for j in reversed(range(len(profile))):
+            values = values if j == i else np.tensordot(values, profile[j], (j, 0))
+        response = np.exp(result.beta * (values - values.max()))
+        residual = max(residual, np.abs(response / response.sum() - profile[i]).max())
+        if result.limit and profile[i] @ (values.max() - values) > 1.001e-8 * np.ptp(table):
+            yield f"player {i} has regret"
+    rounding = 1e-14 * (1 + result.beta * max(map(np.ptp, game.to_arrays())))
+    if abs(residual - result.residual) > rounding or (
+        residual > 1e-10 + rounding and not result.limit
+    ):
+        yield f"the residual is {residual:.2g}, reported as {result.residual:.2g}"
+
+
+def answers(seed):
+    game, beta = awkward_game(seed)
+    return [pdgame.solve(game, b, time_limit=600) for b in (beta, None)]
+
+
+def small_steps(seed):
+    game, beta = awkward_game(seed)
+    profiles = []
+    for betas in ([beta], []):
+        run = trace(
+            game.terms, np.ones(len(game.players)), np.array(betas), to_limit=not betas,
+            deadline=np.inf, attempts=((0.1, 1e-5), (0.03, 1e-4)),
+        )  # fmt: skip
+        if run.stop:
+            raise pdgame.ConvergenceError(run.stop.message)
+        profiles.append(run.points[-1].q)
+    return profiles
+
+
+def interpreted(seed):
+    return [result.profile.flat for result in answers(seed)]
+
+
+def attempt(job):
+    function, seed = job
+    try:
+        return function(seed)
+    except pdgame.PdgameError as error:
+        return str(error)
+
+
+def differences(name, found, others):
+    for (seed, profiles), other in zip(found.items(), others, strict=False):
+        if isinstance(other, str):
+            yield f"seed {seed}: {name}: {other}"
+            continue
+        for where, ours, theirs in zip(("β", "the limit"), profiles, other, strict=True):
+            if (gap := np.abs(ours - theirs).max()) > AGREEMENT:
+                yield f"seed {seed}: {name} differs by {gap:.2g} at {where}"
+
+
+def problems(options):
+    os.environ["PDGAME_COMPILE"] = "always"
+    answers(0)
+    found, slowest = {}, 0.0
+    for seed in range(options.first, options.first + options.games):
+        start = time.perf_counter()
+        results = attempt((answers, seed))
+        slowest = max(slowest, time.perf_counter() - start)
+        if isinstance(results, str):
+            yield f"seed {seed}: {results}"
+            continue
+        found[seed] = [result.profile.flat for result in results]
+        for result in results:
+            yield from (f"seed {seed}: {fault}" for fault in faults(result.game, result))
+    print(f"solved {len(found):,} of {options.games:,} games; the slowest took {slowest:.2f} s")
+
+    jobs = [(small_steps, seed) for seed in list(found)[: options.careful]]
+    yield from differences("small steps", found, map(attempt, jobs))
+    print(f"traced {len(jobs):,} again with steps ten times smaller")
+
+    os.environ["PDGAME_COMPILE"] = "never"
+    jobs = [(interpreted, seed) for seed in list(found)[: options.interpreted]]
+    with multiprocessing.get_context("spawn").Pool() as pool:
+        yield from differences("the interpreter", found, pool.imap(attempt, jobs))
+    print(f"traced {len(jobs):,} again without the compiler")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--games", type=int, default=20_000)
+    parser.add_argument("--careful", type=int, default=2_000)
+    parser.add_argument("--interpreted", type=int, default=2_000)
+    parser.add_argument("--first", type=int, default=0)
+    count = 0
+    for problem in problems(parser.parse_args()):
+        count += 1
+        print(problem, flush=True)
+    print(f"{count} problems")
+    return 1 if count else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

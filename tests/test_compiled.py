@@ -1,0 +1,58 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from pdgame.linear import lu_factor, lu_solve
+
+SOLVE = """
+import json, sys, numpy as np, pdgame
+game = pdgame.Game.from_arrays(*np.random.default_rng(0).integers(0, 5, (3, 3, 2, 3)))
+play = [pdgame.solve(game, beta).profile.flat.tolist() for beta in (2, None)]
+print(json.dumps([play, "numba" in sys.modules, "scipy" in sys.modules]))
+"""
+VALUES = (
+    "import pdgame; print(pdgame.rationality(pdgame.Game.from_arrays([1, 0]), [[3, 1]]).payoff)"
+)
+
+
+def start(code, **variables):
+    return subprocess.Popen(
+        [sys.executable, "-c", code], env=os.environ | variables, text=True,
+        stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+    )  # fmt: skip
+
+
+def test_a_small_job_imports_no_compiler_and_agrees_with_compiled_code():
+    small, *heavy = json.loads(start(SOLVE, PDGAME_COMPILE="").communicate()[0])
+    compiled, numba, _ = json.loads(start(SOLVE, PDGAME_COMPILE="always").communicate()[0])
+    assert (heavy, numba) == ([False, False], True)
+    assert np.array(small) == pytest.approx(np.array(compiled), abs=1e-7)
+
+
+def test_processes_that_start_together_share_a_cache_and_say_so_once(tmp_path):
+    variables = {"PDGAME_COMPILE": "always", "PDGAME_CACHE": str(tmp_path)}
+    first = [process.communicate() for process in [start(VALUES, **variables) for _ in range(2)]]
+    assert [out for out, _ in first] == ["[0.75]\n"] * 2
+    assert max(err.count("compiling") for _, err in first) == 1
+    assert start(VALUES, **variables).communicate() == ("[0.75]\n", "")
+
+
+def test_compiled_code_runs_with_nowhere_to_keep_it(tmp_path):
+    (tmp_path / "file").touch()
+    process = start(VALUES, PDGAME_COMPILE="always", PDGAME_CACHE=str(tmp_path / "file"))
+    out, err = process.communicate()
+    assert (out, "PDGAME_CACHE" in err) == ("[0.75]\n", True)
+
+
+@pytest.mark.parametrize("size", [1, 2, 4, 5, 11])
+def test_lu_agrees_with_lapack(size):
+    rng = np.random.default_rng(size)
+    matrix, right = rng.normal(size=(size, size + 2)), rng.normal(size=size)
+    factors, pivots, x = matrix.flatten(), np.empty(size, np.int64), right.copy()
+    assert lu_factor(factors, size, size + 2, pivots) == np.sign(np.linalg.det(matrix[:, :size]))
+    lu_solve(factors, size, size + 2, pivots, x)
+    assert x == pytest.approx(np.linalg.solve(matrix[:, :size], right))
