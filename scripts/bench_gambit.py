@@ -8,7 +8,7 @@ import os
 import statistics
 import sys
 
-from timing import duration, hardware, header, row, timed
+from timing import duration, finishes, hardware, header, row, timed
 
 # isort: split
 import numpy as np
@@ -39,16 +39,22 @@ def traced(game, fineness=1.0):
     return trace(game.terms, shares, np.empty(0), to_limit=True, deadline=np.inf, attempts=care)
 
 
+def gambit_limit(payoffs, patience):
+    """Gambit's answer and its time. The answer is infinite if it stalls or finds none."""
+    game = pygambit.StrategicGame.from_arrays(*payoffs)
+    if not finishes(patience, pygambit.nash.logit_solve, game):
+        return np.inf, np.inf
+    result, seconds = timed(pygambit.nash.logit_solve, game)
+    return (np.inf if result.equilibrium is None else from_gambit(result.equilibrium)), seconds
+
+
 def race(name, tables):
     """Print one class's row. Return its ratio, its agreements, and a line for each dispute."""
     times, efforts, disputes = [], [], []
     for seed, payoffs in enumerate(tables):
         game = pdgame.Game.from_arrays(*payoffs)
-        theirs, slow = timed(
-            pygambit.nash.logit_solve, pygambit.StrategicGame.from_arrays(*payoffs)
-        )
         ours, fast = timed(pdgame.solve, game)
-        gambit = np.inf if theirs.equilibrium is None else from_gambit(theirs.equilibrium)
+        gambit, slow = gambit_limit(payoffs, patience=2 + 1000 * fast)
         if np.abs(ours.profile.flat - gambit).max() < AGREEMENT:
             times.append((slow, fast))
             efforts.append(traced(game).effort)
@@ -56,7 +62,9 @@ def race(name, tables):
         careful = traced(game, 1 / 30).points[-1].q
         sides = {"pdgame": ours.profile.flat, "Gambit": gambit}
         right = [side for side, q in sides.items() if np.abs(q - careful).max() < AGREEMENT]
-        disputes.append(f"{name}, seed {seed}: small steps agree with {''.join(right) or 'nobody'}")
+        dispute = "Gambit stalls" if slow == np.inf else "the answers differ"
+        winner = "".join(right) or "nobody"
+        disputes.append(f"{name}, seed {seed}: {dispute}, and small steps agree with {winner}")
     slow, fast = np.mean(times, axis=0)
     effort = np.concatenate(efforts)
     counts = (

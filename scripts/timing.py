@@ -1,5 +1,6 @@
 """What the benchmarks share. Import it first: it holds the numerical libraries to one thread."""
 
+import multiprocessing
 import os
 import platform
 import time
@@ -17,6 +18,17 @@ def timed(function, *args, budget=0.2, **kwargs):
         result = function(*args, **kwargs)
         times.append(time.perf_counter() - start)
     return result, min(times)
+
+
+def finishes(seconds, function, *args):
+    """Whether the call returns in time, tried in a child process so that a hang can be ended."""
+    child = multiprocessing.get_context("fork").Process(target=function, args=args)
+    child.start()
+    child.join(seconds)
+    done = child.exitcode == 0
+    child.kill()
+    child.join()
+    return done
 
 
 def duration(seconds):

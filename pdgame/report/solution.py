@@ -102,7 +102,12 @@ def remarks(result: Equilibrium) -> Iterator[str]:
         )
     if result.stable is False:
         yield "This equilibrium is unstable: after a nudge, players who adapt drift away from it."
-    if result.branch == "annealed":
+    if jumps := [event.beta for event in result.events if event.kind == "jump"]:
+        yield (
+            f"The path winds too much to follow past β = {brief(jumps[0], 3)}, so play was left "
+            "to settle from there. The principal branch may end at another equilibrium."
+        )
+    elif result.branch == "annealed":
         yield "This equilibrium was reached by annealing, and may lie off the principal branch."
 
 
