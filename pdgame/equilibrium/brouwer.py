@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats
 from pdgame.compiled import Entry, kernel
 from pdgame.equilibrium.response import (
     TOLERANCE,
@@ -126,7 +126,7 @@ def _settle(
     for attempt in itertools.count():
         sweeps = min(1 + attempt**2, _PATIENCE, 1 + 10**8 // work, rule.max_sweeps - done)
         residual, settled, is_limit = _sweeps.sized(SECONDS_PER_CELL * work * (sweeps + 100))(
-            *terms, shares, q, beta, RULES.index(rule.rule), damping, sweeps, tolerance
+            terms, shares, q, beta, RULES.index(rule.rule), damping, sweeps, tolerance
         )
         done += sweeps
         if settled or done >= rule.max_sweeps or time.monotonic() > deadline:
@@ -139,12 +139,11 @@ def _settle(
 
 @Entry
 def _sweeps(
-    first: Ints, term_start: Ints, scope_start: Ints, scopes: Ints, table_start: Ints,
-    cells: Floats, shares: Floats, q: Floats, beta: float, rule: int, damping: float, sweeps: int,
+    terms: Terms, shares: Floats, q: Floats, beta: float, rule: int, damping: float, sweeps: int,
     tolerance: float,
 ) -> tuple[float, bool, bool]:  # fmt: skip
     """Run sweeps, each as many updates as there are players, and check the result."""
-    terms = Terms(first, term_start, scope_start, scopes, table_start, cells)
+    first = terms.first
     players, scratch = len(shares), new_scratch(terms)
     aims, gaps = np.empty(len(q)), np.empty(players)
     together = 1 if rule == _GREEDY else (players + 1) // 2 if rule == _MIXED else players

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats
 from pdgame.compiled import Entry
 from pdgame.equilibrium import tracer
 from pdgame.equilibrium.dense import new_dense_logit, to_probabilities
@@ -85,7 +85,7 @@ def _attempt(
     while True:
         steps = min(1 + int((1e9 if _advance.is_compiled(seconds) else 1e6) / work), steps_left)
         status, landed, count, reached = _advance.sized(seconds)(
-            *terms, shares, betas, fineness, resolution, state, rows, answers, found, steps
+            terms, shares, betas, fineness, resolution, state, rows, answers, found, steps
         )
         for kind, beta, before in found[:count].tolist():
             events.append(Event("fold" if kind == tracer.FOLD else "bifurcation", beta))
@@ -125,14 +125,13 @@ def _attempt(
 
 @Entry
 def _advance(
-    first: Ints, term_start: Ints, scope_start: Ints, scopes: Ints, table_start: Ints,
-    cells: Floats, shares: Floats, betas: Floats, fineness: float, resolution: float,
+    terms: Terms, shares: Floats, betas: Floats, fineness: float, resolution: float,
     state: Any, rows: Floats, answers: Floats, events: Floats, steps: int,
 ) -> tuple[int, int, int, float]:  # fmt: skip
     """Run the tracer on payoffs scaled to a range of 1. Return its status, the numbers of answers
     and of new events, and the β reached. An answer is q, β, the residual and whether it passed.
     """
-    terms = Terms(first, term_start, scope_start, scopes, table_start, cells)
+    first = terms.first
     players, actions, record = len(shares), first[-1], state[0]
     scales, spreads, targets = np.empty(players), np.empty(players), np.empty(len(betas))
     span = 0.0

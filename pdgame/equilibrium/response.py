@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats
 from pdgame.compiled import Entry, allocating_kernel, kernel
 from pdgame.game.spread import payoff_spread, spreads_in_play
 from pdgame.game.terms import Terms
@@ -81,15 +81,13 @@ def check(
 ) -> tuple[float, bool, bool]:
     """The residual of q, whether q passes as the equilibrium at β, and as the Nash limit."""
     seconds = 3 * SECONDS_PER_CELL * (len(terms.cells) + 10 * len(terms.scopes))
-    return _check.sized(seconds)(*terms, q, beta, shares, tolerance)
+    return _check.sized(seconds)(terms, q, beta, shares, tolerance)
 
 
 @Entry
 def _check(
-    first: Ints, term_start: Ints, scope_start: Ints, scopes: Ints, table_start: Ints,
-    cells: Floats, q: Floats, beta: float, shares: Floats, tolerance: float,
+    terms: Terms, q: Floats, beta: float, shares: Floats, tolerance: float,
 ) -> tuple[float, bool, bool]:  # fmt: skip
-    terms = Terms(first, term_start, scope_start, scopes, table_start, cells)
     scratch = new_scratch(terms)
     residual, passed = check_equilibrium(terms, q, beta, shares, tolerance, scratch)
     return residual, passed, is_nash_limit(terms, q, scratch)

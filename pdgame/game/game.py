@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from pdgame.arrays import Floats, Ints
 from pdgame.errors import InputError
+from pdgame.game.counts import tabulate
+from pdgame.game.labels import Names
 from pdgame.game.terms import Terms, pack_normal_form, unpack
 
 Parameters: TypeAlias = Mapping[str, float | Floats]
@@ -51,14 +53,42 @@ class Game:
         """
         stacked = _stack(payoffs)
         shape = stacked.shape[1:]
-        names = _labels(players, len(shape), "player")
+        names = checked_labels(players, len(shape), "player")
         if actions is not None and len(actions) != len(shape):
             raise InputError(f"expected {len(shape)} lists of actions, got {len(actions)}.")
         labels = tuple(
-            _labels(None if actions is None else actions[i], size, f"action of {names[i]}")
+            checked_labels(None if actions is None else actions[i], size, f"action of {names[i]}")
             for i, size in enumerate(shape)
         )
         return cls(names, labels, pack_normal_form(stacked), title)
+
+    @classmethod
+    def polymatrix(
+        cls,
+        edges: ArrayLike,
+        forward: ArrayLike,
+        backward: ArrayLike,
+        *,
+        players: Sequence[str] | None = None,
+        actions: Sequence[str] | None = None,
+        title: str = "",
+    ) -> "Game":
+        """A game on each edge (i, j): `forward[e, a_i, a_j]` is paid to i, and `backward` to j.
+
+        One table, without the axis e, serves every edge. Repeated edges add up. Players without
+        names are numbered from 0, as in `edges`.
+
+        >>> Game.polymatrix([[0, 1], [1, 2]], np.eye(2), np.eye(2))
+        <Game: 3 players, 6 actions>
+        """
+        from pdgame.game.polymatrix import polymatrix
+
+        return polymatrix(edges, forward, backward, players, actions, title)
+
+    @property
+    def count(self) -> int:
+        """How many players there are. A symmetric game lists one, who stands for them all."""
+        return self.terms.crowd or len(self.players)
 
     @property
     def sizes(self) -> Ints:
@@ -81,17 +111,26 @@ class Game:
 
     def to_arrays(self) -> Floats:
         """The full payoff table: `[i, a, b, ...]` is what player i gets at the profile a, b, ..."""
-        check_table_size(self.sizes)
-        shape = self.sizes.tolist()
+        sizes = np.broadcast_to(self.sizes, self.count)
+        check_table_size(sizes)
+        shape = sizes.tolist()
         payoffs = np.zeros((len(shape), *shape))
-        for owner, scope, table in unpack(self.terms):
+        for owner, scope, table in (tabulate if self.terms.is_counting else unpack)(self.terms):
             axes = [size if player in scope else 1 for player, size in enumerate(shape)]
             payoffs[owner] += table.transpose(np.argsort(scope)).reshape(axes)
         return payoffs
 
+    def expand(self) -> "Game":
+        """The same game in normal form. The players of a symmetric game are numbered from 1."""
+        terms = pack_normal_form(self.to_arrays())
+        if not self.terms.crowd:
+            return Game(tuple(self.players), tuple(self.actions), terms, self.title)
+        names = tuple(Names(range(1, self.count + 1)))
+        return Game(names, (self.actions[0],) * self.count, terms, self.title)
+
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
-        return f"<Game{title}: {len(self.players)} players, {self.terms.first[-1]} actions>"
+        return f"<Game{title}: {self.count} players, {self.terms.first[-1]} actions>"
 
 
 def check_table_size(sizes: Sequence[int] | Ints) -> None:
@@ -136,7 +175,7 @@ def _stack(payoffs: Sequence[ArrayLike]) -> Floats:
     return stacked
 
 
-def _labels(given: Sequence[str] | None, count: int, kind: str) -> tuple[str, ...]:
+def checked_labels(given: Sequence[str] | None, count: int, kind: str) -> tuple[str, ...]:
     labels = tuple(map(str, range(1, count + 1) if given is None else given))
     if len(labels) != count:
         raise InputError(f"expected {count} names, one for each {kind}, got {len(labels)}.")

@@ -6,7 +6,7 @@ cell by cell before they are averaged, so a large common part costs no digits.
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats
 from pdgame.compiled import Entry, kernel
 from pdgame.game.terms import Terms
 from pdgame.linear import argmax, fill
@@ -19,7 +19,7 @@ def action_gains(terms: Terms, q: Floats) -> tuple[Floats, Floats, Floats]:
     over that one, and the size of the summands of each gain, which bounds its rounding error.
     """
     seconds = SECONDS_PER_CELL * (len(terms.cells) + 10 * len(terms.scopes))
-    return _all_gains.sized(seconds)(*terms, np.array(q, dtype=np.float64))
+    return _all_gains.sized(seconds)(terms, np.array(q, dtype=np.float64))
 
 
 @kernel
@@ -88,15 +88,10 @@ def player_gains(
 
 @Entry
 def _all_gains(
-    first: Ints,
-    term_start: Ints,
-    scope_start: Ints,
-    scopes: Ints,
-    table_start: Ints,
-    cells: Floats,
+    terms: Terms,
     q: Floats,
 ) -> tuple[Floats, Floats, Floats]:
-    terms = Terms(first, term_start, scope_start, scopes, table_start, cells)
+    first = terms.first
     values, gains, sizes = np.empty(len(first) - 1), np.empty(len(q)), np.empty(len(q))
     chances = np.empty(most_profiles(terms))
     for i in range(len(values)):
