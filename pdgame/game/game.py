@@ -35,6 +35,7 @@ class Game:
     title: str = ""
     parameters: Parameters = field(default_factory=dict)
     family: "Callable[[Parameters], Game] | None" = None
+    notes: tuple[str, ...] = ()  # What the user should know about how the input was understood.
 
     @classmethod
     def from_arrays(
