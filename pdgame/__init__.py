@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pdgame.batch.jobs import Outcome as Outcome
+    from pdgame.batch.run import sweep_many as sweep_many
     from pdgame.equilibrium.brouwer import Brouwer as Brouwer
     from pdgame.equilibrium.rationality import Report as Report
     from pdgame.equilibrium.rationality import rationality as rationality
@@ -37,6 +39,7 @@ _HOMES = {
     "Event": "equilibrium.result",
     "Game": "game.game",
     "InputError": "errors",
+    "Outcome": "batch.jobs",
     "PdgameError": "errors",
     "Report": "equilibrium.rationality",
     "anneal": "equilibrium.solve",
@@ -47,6 +50,7 @@ _HOMES = {
     "save": "formats.files",
     "solve": "equilibrium.solve",
     "sweep": "equilibrium.solve",
+    "sweep_many": "batch.run",
 }
 __all__ = list(_HOMES)
 

@@ -4,6 +4,7 @@ import click
 
 from pdgame.cli import options
 from pdgame.cli.output import Output, output_options
+from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta
 from pdgame.errors import ConvergenceError
 from pdgame.gambit.compare import SOLVERS, compare
@@ -31,7 +32,8 @@ def command(
 ) -> None:
     """List the Nash equilibria that Gambit's solvers find, and which one annealing selects.
 
-    Every answer is checked against the game. This command needs pygambit.
+    Every answer is checked against the game. A small graphical or symmetric game is expanded to
+    its full table. This command needs pygambit.
 
     \b
       pdgame compare prisoners.yaml
@@ -41,7 +43,8 @@ def command(
     asked = one_beta(beta)
     names = None if solvers is None else [name.strip() for name in solvers.split(",")]
     game = options.load_game(source, settings)
-    with output.open([source]) as stream:
+    output.pass_on_notes(source, game)
+    with progress_bar(), output.open([source]) as stream:
         comparison = compare(game, asked, solvers=names, time_limit=time_limit)
         output.write(ComparisonView(source, comparison), stream)
     ours = comparison.runs[0]

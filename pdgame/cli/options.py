@@ -20,8 +20,19 @@ set_option = click.option(
     "settings",
     metavar="NAME=VALUE",
     multiple=True,
-    help="Give a parameter of the game another value. May be repeated.",
+    help="Give a parameter of the game another value, or one for each player as in "
+    "cost=[1,2]. May be repeated.",
 )
+
+
+def threads_option(default: str) -> Callable[[Callback], Callback]:
+    """`--threads`, which changes the speed and never the answer."""
+    return click.option(
+        "--threads",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help=f"How many threads a large network may use. Default: {default}.",
+    )
 
 
 def beta_option(description: str) -> Callable[[Callback], Callback]:

@@ -5,14 +5,17 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TextIO
 
 import click
 
+from pdgame.cli import remark
 from pdgame.cli.options import Callback
-from pdgame.errors import InputError
-from pdgame.formats.text import replacing
+from pdgame.errors import InputError, PdgameError
+from pdgame.formats.text import replacing, source_name
+from pdgame.game.game import Game
+from pdgame.report.summary import is_large
 from pdgame.report.view import FORMATS, View, write
 
 
@@ -23,10 +26,25 @@ class Output:
     path: str  # "-" is standard output.
     format: str
     header: bool
+    is_default: bool  # Whether neither --format nor the name of the file chose the format.
+
+    def suited_to(self, game: Game) -> "Output":
+        """A file gets every player of a large game, unless a table was asked for."""
+        listed = self.is_default and self.path != "-" and is_large(game)
+        return replace(self, format="csv") if listed else self
+
+    def pass_on_notes(self, source: str, game: Game) -> None:
+        """CSV has no place for a game's notes, so they go to standard error."""
+        if self.format == "csv":
+            for note in game.notes:
+                remark(f"Note: {source_name(source)}: {note}")
 
     @contextmanager
-    def open(self, inputs: Iterable[str]) -> Iterator[TextIO]:
-        """The stream for the result. Open it before solving, so that a bad path fails at once."""
+    def open(self, inputs: Iterable[str], *, keep: bool = False) -> Iterator[TextIO]:
+        """The stream for the result. Open it before solving, so that a bad path fails at once.
+
+        With `keep`, what has been written to a file survives if the block is cut short.
+        """
         if self.path == "-":
             if sys.stdout is None:
                 raise InputError("standard output is closed. Name a file with -o.")
@@ -36,7 +54,20 @@ class Output:
         if any(_same_file(self.path, source) for source in inputs):
             raise InputError(f"-o {self.path} would overwrite an input. Choose another name.")
         with replacing(self.path) as stream:
-            yield stream
+            try:
+                yield stream
+            except (SystemExit, PdgameError):
+                if keep and stream.name != self.path and stream.tell():
+                    self._keep(stream)
+                raise
+
+    def _keep(self, draft: TextIO) -> None:
+        older = os.path.exists(self.path)
+        kept = f"{self.path}.partial" if older else self.path
+        draft.close()
+        os.replace(draft.name, os.path.realpath(kept))
+        untouched = f", and {self.path} is as it was" if older else ""
+        remark(f"Stopped early. The finished rows are in {kept}{untouched}.")
 
     def write(self, view: View, stream: TextIO) -> None:
         """Write a result to the stream that `open` gave."""
@@ -65,7 +96,8 @@ def output_options(default: str) -> Callable[[Callback], Callback]:
         @functools.wraps(callback)
         def with_output(chosen: str | None, path: str, no_header: bool, **options: Any) -> None:
             implied = {".json": "json", ".csv": "csv"}.get(os.path.splitext(path)[1].lower())
-            callback(output=Output(path, chosen or implied or default, not no_header), **options)
+            form = chosen or implied
+            callback(output=Output(path, form or default, not no_header, not form), **options)
 
         return with_output
 

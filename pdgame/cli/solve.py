@@ -4,9 +4,12 @@ import click
 
 from pdgame.cli import options
 from pdgame.cli.output import Output, output_options
+from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta
 from pdgame.equilibrium.solve import Update, anneal, solve
+from pdgame.report.play import MAX_PLAYERS
 from pdgame.report.solution import SolutionView
+from pdgame.report.summary import is_large
 
 
 @click.command("solve", short_help="Find the equilibrium at one β, or the Nash limit.")
@@ -14,7 +17,13 @@ from pdgame.report.solution import SolutionView
 @options.beta_option("One β, or one for each player, as in Row=2,Column=0.5.")
 @options.set_option
 @output_options(default="table")
-@click.option("--long", is_flag=True, help="In CSV, write one row for each action.")
+@click.option(
+    "--long/--wide",
+    default=None,
+    help="In CSV, write one row for each action, or one row in all. "
+    f"Default: --long past {MAX_PLAYERS} players.",
+)
+@options.threads_option("one for each core")
 @options.time_limit_option("Give up after this long.")
 @options.update_options
 def command(
@@ -22,24 +31,45 @@ def command(
     beta: str | None,
     settings: tuple[str, ...],
     output: Output,
-    long: bool,
+    long: bool | None,
+    threads: int | None,
     time_limit: float | None,
     update: Update,
 ) -> None:
     """Find the logit equilibrium of GAME at one β. Without --beta, raise β to the Nash limit.
 
-    GAME is a YAML or .nfg file, or - for standard input.
+    GAME is a game file, or - for standard input.
 
     \b
       pdgame solve prisoners.yaml
       pdgame solve prisoners.yaml --beta 2 --format json
       pdgame solve prisoners.yaml --beta Row=2,Column=0.5
+      pdgame solve network.yaml --beta 2 -o players.csv
     """
     asked = one_beta(beta)
-    game = options.load_game(source, settings)
-    with output.open([source]) as stream:
-        if asked is None and output.format == "table":
-            *ladder, result = anneal(game, update=update, time_limit=time_limit)
-        else:
-            ladder, result = [], solve(game, asked, update=update, time_limit=time_limit)
-        output.write(SolutionView(source, result, ladder, long), stream)
+    with progress_bar() as bar:
+        bar.begin("Reading")
+        game = options.load_game(source, settings)
+        output = output.suited_to(game)
+        output.pass_on_notes(source, game)
+        with output.open([source]) as stream:
+            bar.begin("Solving")
+            if asked is None and output.format == "table":
+                *ladder, result = anneal(
+                    game, update=update, time_limit=time_limit, threads=threads, progress=bar.reach
+                )
+            else:
+                ladder, result = (
+                    [],
+                    solve(
+                        game,
+                        asked,
+                        update=update,
+                        time_limit=time_limit,
+                        threads=threads,
+                        progress=bar.reach,
+                    ),
+                )
+            bar.begin("Writing")
+            long = is_large(game) if long is None else long
+            output.write(SolutionView(source, result, ladder, long), stream)

@@ -1,13 +1,18 @@
 """`pdgame sweep`."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 
 import click
 
-from pdgame import batch
+from pdgame.batch.jobs import Outcome
+from pdgame.batch.run import sweep_many
 from pdgame.cli import exit_status, options, remark
 from pdgame.cli.output import Output, output_options
+from pdgame.cli.progress import Bar, progress_bar
+from pdgame.cli.stopping import orderly_stop
 from pdgame.cli.values import DEFAULT_POINTS, Spacing, many_betas, parameter_grid
 from pdgame.equilibrium.solve import Update
 from pdgame.errors import InputError, PdgameError
@@ -36,6 +41,20 @@ from pdgame.report.sweep import SweepView
 @click.option("--log", is_flag=True, help="Space the values of a range by equal ratios.")
 @output_options(default="csv")
 @click.option("--long", is_flag=True, help="In CSV, write one row for each action.")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Share the games and settings among this many processes.",
+)
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Share them among the workers of a Dask cluster, as in tcp://127.0.0.1:8786.",
+)
+@options.threads_option("one for each core, or one in each worker")
 @options.time_limit_option("Give up on a game, at one setting of its parameters, after this long.")
 @options.update_options
 def command(
@@ -46,59 +65,80 @@ def command(
     log: bool,
     output: Output,
     long: bool,
+    jobs: int,
+    scheduler: str | None,
+    threads: int | None,
     time_limit: float | None,
     update: Update,
 ) -> None:
     """Solve each GAME at many values of β, or of its parameters, and write a row for each.
 
     Without --beta, each row is a Nash limit. A game that fails is marked in its rows, and the
-    others are still solved.
+    others are still solved. The rows are the same for any number of workers, and an interrupted
+    sweep keeps those that it finished.
 
     \b
       pdgame sweep prisoners.yaml --beta 0..10 --points 21
       seq 0 0.5 5 | pdgame sweep prisoners.yaml --beta -
       pdgame sweep travellers.yaml --beta 0.1 --set reward=5,20,50
-      pdgame sweep *.yaml --beta 1 --long -o all.csv
+      pdgame sweep *.yaml --beta 1 --long --jobs 4 -o all.csv
     """
     options.check_one_pipe(*sources, beta)
     if (points or log) and beta != "-" and ".." not in " ".join([beta or "", *settings]):
         raise InputError("--points and --log fill a range. Give one, as in --beta 0.1..10.")
+    if jobs > 1 and scheduler is not None:
+        raise InputError("--jobs starts processes here, and --scheduler uses a cluster. Give one.")
     spacing = Spacing(points or DEFAULT_POINTS, log)
     grid = parameter_grid(settings, spacing)
     betas = None if beta is None else many_betas(beta, spacing)
-    outcomes = batch.run(batch.jobs(sources, betas, grid, update=update, time_limit=time_limit))
-    failures = _Failures()
-    with output.open([*sources, "-"]) as stream:
-        if len(sources) == 1:
-            outcomes = _unless_all_invalid(outcomes)
-        output.write(SweepView(failures.watch(outcomes), long, failures.add, remark), stream)
-    click.get_current_context().exit(min(failures.statuses.values(), default=0))
+    with (
+        progress_bar(len(sources) * math.prod(map(len, grid.values()))) as bar,
+        output.open([*sources, "-"], keep=True) as stream,
+        orderly_stop() as stop,
+    ):
+        batch = sweep_many(
+            sources, betas, grid=grid, jobs=jobs, scheduler=scheduler, update=update,
+            time_limit=time_limit, threads=threads, stability=output.format == "json",
+            progress=bar.reach,
+        )  # fmt: skip
+        tally = _Tally(output, bar)
+        with closing(batch):
+            outcomes = stop.guard(_unless_all_invalid(batch) if len(sources) == 1 else batch)
+            output.write(SweepView(tally.watch(outcomes), long, tally.fail, remark), stream)
+    click.get_current_context().exit(min(tally.statuses.values(), default=0))
 
 
-class _Failures:
-    """Tells the user of each distinct failure as it happens."""
+class _Tally:
+    """Tells the user of progress, and of each distinct note and failure as it comes."""
 
-    def __init__(self) -> None:
+    def __init__(self, output: Output, bar: Bar) -> None:
         self.statuses: dict[str, int] = {}
+        self._output, self._bar = output, bar
 
-    def add(self, error: PdgameError) -> None:
+    def fail(self, error: PdgameError) -> None:
         if str(error) not in self.statuses:
             self.statuses[str(error)] = exit_status(error)
             remark(f"Error: {error}")
 
-    def watch(self, outcomes: Iterable[batch.Outcome]) -> Iterator[batch.Outcome]:
+    def watch(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+        noted = None
         for outcome in outcomes:
+            if outcome.game and noted != (outcome.job.source, outcome.game.notes):
+                noted = outcome.job.source, outcome.game.notes
+                self._output.pass_on_notes(outcome.job.source, outcome.game)
             if outcome.error:
-                self.add(outcome.error)
+                self.fail(outcome.error)
+            self._bar.finish_job(failed=outcome.error is not None)
             yield outcome
 
 
-def _unless_all_invalid(outcomes: Iterator[batch.Outcome]) -> Iterator[batch.Outcome]:
+def _unless_all_invalid(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
     """A lone game that is bad input at every setting gets one message, and no rows."""
     seen, errors = [], []
     for outcome in outcomes:
         seen.append(outcome)
         if not isinstance(outcome.error, InputError):
-            return itertools.chain(seen, outcomes)
+            yield from itertools.chain(seen, outcomes)
+            return
         errors.append(outcome.error)
     raise errors[0]

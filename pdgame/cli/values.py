@@ -2,15 +2,22 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+from pdgame.batch.jobs import Setting
 from pdgame.equilibrium.solve import Beta
 from pdgame.errors import InputError
 from pdgame.formats.text import read_text
 
 DEFAULT_POINTS = 11
 MAX_VALUES = 1_000_000
+
+T = TypeVar("T")
+
+_ITEM = re.compile(r"(?:^|,)((?:\[[^][=]*\]|[^,])*)")  # A comma in brackets does not end one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,27 +64,36 @@ def many_betas(text: str, spacing: Spacing) -> list[Beta]:
     return betas
 
 
-def one_setting(texts: Sequence[str]) -> dict[str, float]:
+def one_setting(texts: Sequence[str]) -> dict[str, Setting]:
     """A single value for each parameter named."""
     grid = parameter_grid(texts, Spacing())
     for name, values in grid.items():
         if len(values) > 1:
             raise InputError(
-                f"--set: {name} has several values, and this command takes one. Use pdgame sweep."
+                f"--set: {name} has several values, and this command takes one. Use pdgame sweep, "
+                f"or give each player its own, as in {name}=[1,2]."
             )
     return {name: values[0] for name, values in grid.items()}
 
 
-def parameter_grid(texts: Sequence[str], spacing: Spacing) -> dict[str, list[float]]:
+def parameter_grid(texts: Sequence[str], spacing: Spacing) -> dict[str, list[Setting]]:
     """The values of each parameter named.
 
     >>> parameter_grid(["cost=0..0.3 step 0.1", "n=2,3"], Spacing())
     {'cost': [0.0, 0.1, 0.2, 0.3], 'n': [2.0, 3.0]}
+    >>> parameter_grid(["cost=1,[1,2]"], Spacing())
+    {'cost': [1.0, (1.0, 2.0)]}
     """
     for text in texts:
         if "=" not in text:
             raise InputError(f"--set: expected NAME=VALUE, as in cost=0.3, got {text!r}.")
-    return _named(",".join(texts), spacing, "--set") if texts else {}
+    return _named(",".join(texts), lambda item: _settings(item, spacing), "--set") if texts else {}
+
+
+def _settings(text: str, spacing: Spacing) -> list[Setting]:
+    if text.startswith("[") and text.endswith("]"):
+        return [tuple(_values(text[1:-1], spacing, "--set"))]
+    return [*_values(text, spacing, "--set")]
 
 
 def _words(line: str) -> list[str]:
@@ -88,7 +104,7 @@ def _words(line: str) -> list[str]:
 def _betas(text: str, spacing: Spacing, place: str) -> list[Beta]:
     if "=" not in text:
         return [*_at_least_zero(_values(text, spacing, place), place)]
-    grid = _named(text, spacing, place)
+    grid = _named(text, lambda item: _values(item, spacing, place), place)
     axes = [_at_least_zero(values, place) for values in grid.values()]
     _check_count(math.prod(map(len, axes)), text, place)
     return [dict(zip(grid, point, strict=True)) for point in itertools.product(*axes)]
@@ -100,11 +116,11 @@ def _at_least_zero(betas: list[float], place: str) -> list[float]:
     return betas
 
 
-def _named(text: str, spacing: Spacing, place: str) -> dict[str, list[float]]:
+def _named(text: str, read: Callable[[str], list[T]], place: str) -> dict[str, list[T]]:
     """Read `a=1,2,b=3`, in which an item with a name starts a new list."""
-    lists: dict[str, list[float]] = {}
+    lists: dict[str, list[T]] = {}
     values = None
-    for item in text.split(","):
+    for item in _ITEM.findall(text):
         name, equals, value = (part.strip() for part in item.rpartition("="))
         if name in lists:
             raise InputError(f"{place}: {name!r} is given twice. Give it once.")
@@ -112,7 +128,7 @@ def _named(text: str, spacing: Spacing, place: str) -> dict[str, list[float]]:
             values = lists[name] = []
         elif equals or values is None:
             raise InputError(f"{place}: expected NAME=VALUE, got {item!r}.")
-        values.extend(_values(value, spacing, place))
+        values.extend(read(value))
     return lists
 
 

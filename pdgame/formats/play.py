@@ -10,30 +10,33 @@ from functools import cached_property
 
 import numpy as np
 
-from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.formats.numbers import parse_number
 from pdgame.formats.table import Table, fold, parse_table
 from pdgame.formats.text import FilePath, read_text, source_name
 from pdgame.game.game import Game
+from pdgame.game.profile import Profile
 from pdgame.messages import counted, listed, located, quoted, suggestion
 
 MAX_WEIGHT = 1e150
 
 _WEIGHT_COLUMNS = ("count", "probability")
 _LIKE_WEIGHTS = re.compile(r"n|(counts?|prob(s|abilit\w+)?|freq\w*|weights?|shares?)\b.*")
+_WIDE_START = re.compile(r"beta[,;\t][^\n:]*:[^\n]*[,;\t]max_regret[,;\t]")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[]{])')
 
 
-def read_play(source: FilePath, game: Game) -> list[Floats]:
+def read_play(source: FilePath, game: Game) -> Profile:
     """For each player, a count or weight for each action. They are not normalised.
+
+    In a symmetric game all play is pooled, whoever is named.
 
     >>> game = Game.from_arrays(np.eye(2), np.eye(2), players="AB", actions=["ud", "lr"])
     >>> read_play("A=9,1;B=r", game)
-    [array([9., 1.]), array([0., 1.])]
+    Profile([9. 1.], [0. 1.])
     """
     tally = _Tally(game)
-    if isinstance(source, str) and _is_stated(source):
+    if isinstance(source, str) and _is_stated(source, game):
         with located(f"the play {quoted(source)}"):
             _add_stated(tally, source)
             return tally.finish()
@@ -41,8 +44,11 @@ def read_play(source: FilePath, game: Game) -> list[Floats]:
     with located(source_name(source)):
         if _JSON_START.match(text):
             _add_result(tally, text)
+        elif _WIDE_START.match(text):
+            _add_wide(tally, parse_table(text, ["beta"]))
         else:
-            _add_table(tally, parse_table(text, ("player", "action")))
+            needed = ["action"] if game.terms.crowd else ["player", "action"]
+            _add_table(tally, parse_table(text, needed))
         return tally.finish()
 
 
@@ -87,19 +93,25 @@ def _as_number(text: str) -> float | None:
 class _Tally:
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.actions = [Labels(labels) for labels in game.actions]
-        self.weights = [np.zeros(len(labels)) for labels in game.actions]
+        self.weights = Profile(np.zeros(game.terms.first[-1]), game.terms.first)
         self._players = Labels(game.players)
+        self._labels_by_id: dict[int, tuple[Sequence[str], Labels]] = {}
+
+    def action(self, player: int, label: str) -> int | None:
+        labels = self.game.actions[player]
+        if id(labels) not in self._labels_by_id:  # Players mostly share one object.
+            self._labels_by_id[id(labels)] = labels, Labels(labels)
+        return self._labels_by_id[id(labels)][1].find(label)
 
     def player(self, name: str) -> int:
-        player = self._players.find(name)
+        player = 0 if self.game.terms.crowd else self._players.find(name)
         if player is None:
             advice = suggestion(name, self.game.players)
             raise InputError(f"the game has no player {quoted(name)}. {advice}")
         return player
 
     def add(self, player: int, label: str, weight: float) -> None:
-        action = self.actions[player].find(label)
+        action = self.action(player, label)
         if action is None:
             advice = suggestion(label, self.game.actions[player])
             name = quoted(self.game.players[player])
@@ -108,10 +120,11 @@ class _Tally:
             raise InputError(
                 f"a count or probability must be from 0 to {MAX_WEIGHT:g}. Found {weight:g}."
             )
-        self.weights[player][action] += weight
+        self.weights.flat[self.game.terms.first[player] + action] += weight
 
-    def finish(self) -> list[Floats]:
-        idle = [self.game.players[i] for i, weights in enumerate(self.weights) if not weights.any()]
+    def finish(self) -> Profile:
+        totals = np.add.reduceat(self.weights.flat, self.game.terms.first[:-1])
+        idle = [self.game.players[i] for i in np.flatnonzero(totals == 0).tolist()]
         if idle:
             raise InputError(
                 f"there is no play for {listed(idle)}. "
@@ -120,12 +133,17 @@ class _Tally:
         return self.weights
 
 
-def _is_stated(source: str) -> bool:
+def _is_stated(source: str, game: Game) -> bool:
     named_like_a_file = source.lower().endswith((".csv", ".tsv", ".txt", ".json"))
-    return "=" in source and not named_like_a_file and not os.path.exists(source)
+    unnamed = len(game.players) == 1 and ("," in source or source in game.actions[0])
+    return ("=" in source or unnamed) and not named_like_a_file and not os.path.exists(source)
 
 
 def _add_stated(tally: _Tally, text: str) -> None:
+    if "=" not in text:
+        for label, weight in _stated_weights(tally, 0, text):
+            tally.add(0, label, weight)
+        return
     for part in filter(str.strip, text.split(";")):
         name, equals, stated = (piece.strip() for piece in part.partition("="))
         if not equals:
@@ -145,7 +163,7 @@ def _stated_weights(tally: _Tally, player: int, stated: str) -> list[tuple[str, 
         return [(stated, 1.0)]
     if len(weights) == len(numbers) == len(labels):
         return list(zip(labels, weights, strict=True))
-    if len(numbers) == 1 and tally.actions[player].find(stated) is not None:
+    if len(numbers) == 1 and tally.action(player, stated) is not None:
         return [(stated, 1.0)]
     raise InputError(
         f"{quoted(tally.game.players[player])} needs one of its actions ({listed(labels)}), or "
@@ -155,13 +173,14 @@ def _stated_weights(tally: _Tally, player: int, stated: str) -> list[tuple[str, 
 
 
 def _add_table(tally: _Tally, table: Table) -> None:
-    players, actions = table.texts("player"), table.texts("action")
+    actions = table.texts("action")
+    players = table.texts("player") if "player" in table else [""] * len(actions)
     betas = set(zip(players, table.texts("beta"), strict=True)) if "beta" in table else set()
     if len(betas) > len(set(players)):
         raise InputError("the rows are for several values of beta. Keep those for one.")
     column = next((name for name in _WEIGHT_COLUMNS if name in table), None)
     if column is None:
-        _check_one_row_a_choice(table, len(set(zip(players, actions, strict=True))))
+        _check_one_row_a_choice(table, players, actions)
     weights = table.numbers(column) if column else [1.0] * len(players)
     for row, player, action, weight in zip(table.rows, players, actions, weights, strict=True):
         try:
@@ -170,11 +189,29 @@ def _add_table(tally: _Tally, table: Table) -> None:
             raise row.error(str(error)) from None
 
 
-def _check_one_row_a_choice(table: Table, distinct_choices: int) -> None:
+def _add_wide(tally: _Tally, table: Table) -> None:
+    """A result with a column for each `Player:action`."""
+    if len(table.rows) != 1:
+        raise InputError(f"it holds {counted(len(table.rows), 'result')}. Keep exactly one.")
+    (row,), columns, game = table.rows, Labels(table.header.cells), tally.game
+    for player, (name, labels) in enumerate(zip(game.players, game.actions, strict=True)):
+        for label in labels:
+            heading = f"{name}:{label}"
+            column = columns.find(heading)
+            column = columns.find(f"'{heading}") if column is None else column
+            if column is None:
+                raise table.header.error(f"there is no column {quoted(heading)}.")
+            if (weight := _as_number(row.cells[column])) is None:
+                raise row.error(f"the column {quoted(heading)} must hold a probability.")
+            tally.add(player, label, weight)
+
+
+def _check_one_row_a_choice(table: Table, players: list[str], actions: list[str]) -> None:
     """Refuse counts under another name, which would otherwise be read as uniform play."""
     others = [name for name in table.header.cells if fold(name) not in ("player", "action", "")]
     suspects = [name for name in others if _LIKE_WEIGHTS.fullmatch(fold(name))]
-    if not suspects and len(set(table.texts("player"))) < distinct_choices == len(table.rows):
+    distinct_choices = len(set(zip(players, actions, strict=True)))
+    if not suspects and len(set(players)) < distinct_choices == len(table.rows):
         suspects = others
     if suspects:
         raise table.header.error(

@@ -1,9 +1,10 @@
 """Our equilibrium beside those that Gambit's solvers find."""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,8 +14,9 @@ from pdgame.equilibrium.solve import Beta, solve
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.gambit.answers import Answer, check, distinct
 from pdgame.gambit.process import Attempt, GambitProcess, require_pygambit
-from pdgame.game.game import Game
+from pdgame.game.game import MAX_TABLE_PLAYERS, Game
 
+MAX_EXPANSION = 5_000_000  # Payoffs in the full table of a graphical or symmetric game.
 OURS = "pdgame"
 SOLVERS = (
     "enumpure",
@@ -88,17 +90,19 @@ def compare(
 
     Without `beta` they look for Nash equilibria. With it, only Gambit's logit solver applies.
     A solver that fails, ours included, is part of the result and raises nothing.
+    Gambit gets the full table of a graphical or symmetric game, and the result has that game.
     """
     names = _chosen(solvers, beta)
     if not time_limit > 0:
         raise InputError(f"the time limit must be more than 0 seconds, got {time_limit}.")
     require_pygambit()
-    payoffs = game.to_arrays()
+    full = _expanded(game)
+    payoffs = full.to_arrays()
     ours = _anneal(game, beta, time_limit)  # First, since it also validates β.
     betas = None if beta is None else _each_beta(game, beta)
 
     def judge(solver: str, attempt: Attempt) -> Run:
-        answers = tuple(check(game, payoffs, flat, betas) for flat in attempt.profiles)
+        answers = tuple(check(full, payoffs, flat, betas) for flat in attempt.profiles)
         return Run(solver, _status(attempt, answers), attempt.seconds, answers, attempt.message)
 
     runs = [judge(OURS, ours)]
@@ -109,7 +113,20 @@ def compare(
                 runs.append(Run(name, "not_applicable", None, message=need))
             else:
                 runs.append(judge(name, gambit.run(name, shared_beta)))
-    return Comparison(game, beta, tuple(runs), _findings(runs), gambit.version)
+    return Comparison(full, beta, tuple(runs), _findings(runs), gambit.version)
+
+
+def _expanded(game: Game) -> Game:
+    if not game.terms.is_counting and not game.terms.is_graphical:
+        return game
+    sizes = np.broadcast_to(game.sizes, game.count)
+    if game.count > MAX_TABLE_PLAYERS or game.count * math.prod(sizes.tolist()) > MAX_EXPANSION:
+        raise InputError(
+            f"Gambit needs the full payoff table, which for these {game.count:,} players is past "
+            f"the limit of {MAX_EXPANSION:,} payoffs (18 players with two actions). "
+            "Compare a smaller game, or use solve."
+        )
+    return replace(game.expand(), parameters=game.parameters, notes=game.notes)
 
 
 def _chosen(solvers: Sequence[str] | None, beta: object) -> list[str]:
@@ -139,12 +156,13 @@ def _anneal(game: Game, beta: Beta | None, time_limit: float) -> Attempt:
     except ConvergenceError as error:
         seconds = time.perf_counter() - start
         return Attempt("timed_out" if seconds >= time_limit else "failed", [], seconds, str(error))
-    return Attempt("done", [result.profile.flat], time.perf_counter() - start)
+    flat = np.tile(result.profile.flat, game.terms.crowd or 1)
+    return Attempt("done", [flat], time.perf_counter() - start)
 
 
 def _each_beta(game: Game, beta: Beta) -> Floats:
     each = [beta[name] if isinstance(beta, Mapping) else beta for name in game.players]
-    return np.array(each, dtype=np.float64)
+    return np.array(each * (game.terms.crowd or 1), dtype=np.float64)
 
 
 def _with_one_beta(payoffs: Floats, betas: Floats | None) -> tuple[Floats, float | None]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pdgame.gambit.answers import TOLERANCE, Answer
 from pdgame.gambit.compare import OURS, Comparison, Run
 from pdgame.report import play
+from pdgame.report.columns import Row
 from pdgame.report.numbers import beta_text, brief
 from pdgame.report.page import Page
 from pdgame.report.rows import action_names
 from pdgame.report.text import series
-from pdgame.report.view import Record, Row
+from pdgame.report.view import Record
 
 MAX_EQUILIBRIA = 7  # Side by side in a table.
 MAX_NUMBERS = 4  # Of the equilibria that one solver found.
@@ -27,6 +28,7 @@ class ComparisonView:
         comparison = self.comparison
         return {
             "game": comparison.game.title,
+            "notes": comparison.game.notes,
             "parameters": comparison.game.parameters,
             "beta": comparison.beta,
             "gambit_version": comparison.gambit_version,

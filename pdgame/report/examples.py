@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from pdgame.report.columns import Row
 from pdgame.report.page import GAP, Page
-from pdgame.report.view import Record, Row
+from pdgame.report.view import Record
 
 
 @dataclass(frozen=True, slots=True)

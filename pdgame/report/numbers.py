@@ -7,8 +7,6 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.game.game import Game
-from pdgame.game.terms import unpack
 
 SAMPLE = 2000  # Payoffs looked at to judge their size.
 
@@ -71,18 +69,13 @@ def payoff_column(values: Iterable[float], scales: Floats) -> list[str]:
     return column(rounded, scales.max(initial=0) or math.inf)
 
 
-def payoff_scales(game: Game, players: int) -> Floats:
-    """For each of the first players, a typical difference between its payoffs.
+def typical_gap(payoffs: Floats) -> float:
+    """The median distance of payoffs from their median, which one worth -1e9 does not upset.
 
-    It is the median distance from their median, which one action worth -1e9 does not upset.
+    >>> typical_gap(np.array([-1e9, 0, 2, 2, 3]))
+    2.0
     """
-    scales = np.zeros(players)
-    for owner, _, table in unpack(game.terms):
-        if owner >= players:
-            break
-        cells = np.sort(table.flat[:: (table.size // SAMPLE) | 1])
-        gaps = np.abs(cells - cells[len(cells) // 2])
-        gaps = np.sort(gaps[gaps > 0])
-        if len(gaps):
-            scales[owner] = max(scales[owner], gaps[(len(gaps) - 1) // 2])
-    return scales
+    cells = np.sort(payoffs.flat[:: (payoffs.size // SAMPLE) | 1])
+    gaps = np.abs(cells - cells[len(cells) // 2]) if len(cells) else cells
+    gaps = np.sort(gaps[gaps > 0])
+    return float(gaps[(len(gaps) - 1) // 2]) if len(gaps) else 0.0

@@ -1,6 +1,6 @@
 """Tables of who plays what, kept short however large the game is."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +9,15 @@ from pdgame.arrays import Floats
 from pdgame.equilibrium.rationality import Report
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
-from pdgame.report.numbers import brief, payoff_column, payoff_scales
+from pdgame.game.terms import unpack
+from pdgame.report.numbers import brief, payoff_column, typical_gap
 from pdgame.report.page import Page
 
 MAX_PLAYERS = 16
 MAX_LINES = 24  # Of actions, shared among the players shown.
 VISIBLE = 5e-5  # Smaller probabilities are printed as 0.
 
-_HEADINGS = {
+HEADINGS = {
     "rationality": "Rationality",
     "entropy": "Entropy",
     "payoff": "Expected payoff",
@@ -53,11 +54,12 @@ def action_lines(game: Game, profiles: Sequence[Profile]) -> list[Line]:
     return [
         line
         for i in range(players)
-        for line in _lines(i, game.actions[i], np.max([q[i] for q in profiles], axis=0), room)
+        for line in player_lines(i, game.actions[i], np.max([q[i] for q in profiles], axis=0), room)
     ]
 
 
-def _lines(player: int, labels: Sequence[str], peak: Floats, room: int) -> Iterator[Line]:
+def player_lines(player: int, labels: Sequence[str], peak: Floats, room: int) -> Iterator[Line]:
+    """The lines of one player, whose actions have at most the probabilities `peak`."""
     actions = shown = np.arange(len(labels))
     if len(labels) > room:
         top = np.argsort(-peak, kind="stable")[: room - 1]
@@ -89,15 +91,47 @@ def _names(game: Game, lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
         yield "" if repeated else game.players[line.player], line.label
 
 
-def heading(game: Game, source: str, page: Page, *, omit: Container[str] = ()) -> Iterator[str]:
-    """The game's title, or else its file, and its parameters but for those to `omit`."""
+def heading(
+    game: Game, source: str, page: Page, *, omit: Container[str] = (), counts: Collection[int] = ()
+) -> Iterator[str]:
+    """The game's title, or else its file, and its parameters but those to `omit`, and its notes.
+
+    Above a table of several games, `counts` has their numbers of players.
+    """
     title = " ".join(game.title.split()) or ("Standard input" if source == "-" else source)
     values = ", ".join(
         f"{name} = {brief(float(value), 6)}"
         for name, value in game.parameters.items()
         if np.ndim(value) == 0 and name not in omit
     )
-    return page.paragraph(f"{title} ({values})" if values else title)
+    yield from page.paragraph(f"{title} ({values})" if values else title)
+    if game.terms.crowd:
+        count = "the" if len(counts) > 1 else f"{game.count:,}"
+        yield from page.paragraph(
+            f"'{game.players[0]}' stands for any one of {count} identical players."
+        )
+    for note in game.notes:
+        yield from page.paragraph(f"Note: {note}")
+
+
+def payoff_scales(game: Game) -> Floats:
+    """For each player that a table may list, a typical difference between its payoffs."""
+    players = len(game.players)
+    if game.terms.is_counting or players > MAX_PLAYERS:
+        return np.full(min(players, MAX_PLAYERS), typical_gap(game.terms.cells))
+    scales = np.zeros(players)
+    for owner, _, table in unpack(game.terms):
+        scales[owner] = max(scales[owner], typical_gap(table))
+    return scales
+
+
+def measure_texts(measure: str, values: Floats, scales: Floats) -> list[str]:
+    """Values of one measure of a `Report`, rounded to suit it."""
+    if measure in ("payoff", "regret"):
+        return payoff_column(values, scales)
+    if measure == "rationality":
+        return [brief(value) for value in values]
+    return [f"{abs(value):.3f}" for value in values]
 
 
 def side_by_side(
@@ -115,7 +149,7 @@ def side_by_side(
 def action_table(report: Report, page: Page) -> Iterator[str]:
     """Each action's probability, and what it earns against the others' play."""
     lines = action_lines(report.game, [report.profile])
-    scales = payoff_scales(report.game, lines[-1].player + 1)
+    scales = payoff_scales(report.game)
     cells = [(line.player, line.action) for line in lines if line.action is not None]
     values = [report.action_values[player][action] for player, action in cells]
     texts = iter(payoff_column(values, scales[[player for player, _ in cells]]))
@@ -128,20 +162,12 @@ def action_table(report: Report, page: Page) -> Iterator[str]:
 
 def player_table(report: Report, page: Page, extra: Sequence[str] = ()) -> Iterator[str]:
     """The rationality report, with any `extra` measures of `Report` after the usual four."""
-    players = min(len(report.game.players), MAX_PLAYERS)
-    scales = payoff_scales(report.game, players)
-    columns = [["Player", *report.game.players[:players]]]
+    scales = payoff_scales(report.game)
+    columns = [["Player", *report.game.players]]
     for measure in ("rationality", "entropy", "payoff", "regret", *extra):
-        values = getattr(report, measure)[:players]
-        if measure in ("payoff", "regret"):
-            texts = payoff_column(values, scales)
-        elif measure == "rationality":
-            texts = [brief(value) for value in values]
-        else:
-            texts = [f"{abs(value):.3f}" for value in values]
-        columns.append([_HEADINGS[measure], *texts])
-    yield from page.table(list(zip(*columns, strict=True)), labels=1)
-    yield from players_left_out(report.game, page)
+        texts = measure_texts(measure, getattr(report, measure), scales)
+        columns.append([HEADINGS[measure], *texts])
+    return page.table(list(zip(*columns, strict=True)), labels=1)
 
 
 def players_left_out(game: Game, page: Page) -> Iterator[str]:

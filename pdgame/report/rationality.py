@@ -1,14 +1,16 @@
 """How rational observed or stated play is."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from pdgame.equilibrium.rationality import Report
-from pdgame.report import play
+from pdgame.report import play, summary
+from pdgame.report.columns import Columns, Row, blocks
 from pdgame.report.page import Page
 from pdgame.report.records import MEASURES, player_records
-from pdgame.report.view import Record, Row
+from pdgame.report.view import Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,32 +23,45 @@ class RationalityView:
     def json(self) -> Record:
         return {
             "game": self.report.game.title,
+            "notes": self.report.game.notes,
             "parameters": self.report.game.parameters,
             "max_regret": self.report.max_regret,
             "players": player_records(self.report),
         }
 
-    def csv(self) -> Iterator[Row]:
+    def csv(self) -> Iterator[Row | Columns]:
         yield ["player", *MEASURES]
-        measures = [getattr(self.report, measure) for measure in MEASURES]
-        yield from zip(self.report.game.players, *measures, strict=True)
+        for block in blocks(len(self.report.profile)):
+            measures = [getattr(self.report, measure)[block] for measure in MEASURES]
+            yield Columns([list(self.report.game.players[block]), *measures])
 
     def table(self, page: Page) -> Iterator[str]:
-        yield from play.heading(self.report.game, self.source, page)
+        report, extra = self.report, ("best_response", "divergence")
+        large = summary.is_large(report.game)
+        yield from play.heading(report.game, self.source, page)
         yield ""
-        yield from play.action_table(self.report, page)
+        yield from (summary if large else play).action_table(report, page)
         yield ""
-        yield from play.player_table(self.report, page, extra=("best_response", "divergence"))
+        if large:
+            usual = ("rationality", "entropy", "payoff", "regret")
+            yield from summary.measure_table(report, page, (*usual, *extra))
+            title = "The players with most to gain by switching"
+            yield from summary.highest(report, page, "regret", title, ("rationality", "regret"))
+        else:
+            yield from play.player_table(report, page, extra)
         yield ""
         yield from page.paragraph(" ".join(self._legend()))
+        if large:
+            yield ""
+            yield from summary.footer(report.game, page)
 
     def _legend(self) -> Iterator[str]:
-        values = self.report.rationality[: play.MAX_PLAYERS]
+        values = self.report.rationality
         yield "Rationality is the β that best explains a player's choices, given the others'."
-        if math.inf in values:
+        if np.isposinf(values).any():
             yield "It is inf for a player who only plays best responses."
         if (values < 0).any():
             yield "It is negative for one who does worse than choosing at random."
-        if any(map(math.isnan, values)):
+        if np.isnan(values).any():
             yield "It is n/a when all of a player's actions pay the same."
         yield "P(best) is the probability of a best response. KL left is what β does not explain."

@@ -1,8 +1,13 @@
 """The JSON fields of equilibria and of players."""
 
+from itertools import pairwise
+from typing import cast
+
+from pdgame.arrays import Floats
 from pdgame.equilibrium.rationality import Report
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.report.view import Record
+from pdgame.report.columns import blocks
+from pdgame.report.view import Record, Streamed, strict
 
 MEASURES = ("payoff", "entropy", "regret", "rationality", "divergence", "best_response")
 
@@ -11,6 +16,7 @@ def equilibrium_record(result: Equilibrium) -> Record:
     """All that is known of one equilibrium."""
     return {
         "game": result.game.title,
+        "notes": result.game.notes,
         "parameters": result.game.parameters,
         "beta": result.beta,
         "limit": result.limit,
@@ -24,15 +30,30 @@ def equilibrium_record(result: Equilibrium) -> Record:
     }
 
 
-def player_records(report: Report) -> list[Record]:
+def player_records(report: Report) -> Streamed:
     """Each player's play, and how good it is."""
-    return [
-        {
-            "name": name,
-            "actions": report.game.actions[i],
-            "probabilities": report.profile[i],
-            "action_values": report.action_values[i],
-            **{measure: getattr(report, measure)[i] for measure in MEASURES},
-        }
-        for i, name in enumerate(report.game.players)
-    ]
+    return Streamed(_some_records(report, block) for block in blocks(len(report.profile)))
+
+
+def _some_records(report: Report, block: slice) -> list[Record]:
+    game = report.game
+    first = game.terms.first[block.start : block.stop + 1]
+    bounds = list(pairwise((first - first[0]).tolist()))
+
+    def by_player(flat: Floats) -> list[object]:
+        values = _listed(flat[first[0] : first[-1]])
+        return [values[start:end] for start, end in bounds]
+
+    fields = {
+        "name": game.players[block],
+        **({"count": [game.count]} if game.terms.crowd else {}),
+        "actions": list(map(list, game.actions[block])),
+        "probabilities": by_player(report.profile.flat),
+        "action_values": by_player(report.action_values.flat),
+        **{measure: _listed(getattr(report, measure)[block]) for measure in MEASURES},
+    }
+    return [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+
+
+def _listed(values: Floats) -> list[object]:
+    return cast(list[object], strict(values))

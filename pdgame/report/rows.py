@@ -1,14 +1,19 @@
 """Equilibria as CSV rows: one for each β, or in the long layout one for each action."""
 
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
-from pdgame.batch import Outcome
+import numpy as np
+
+from pdgame.arrays import Ints
+from pdgame.batch.jobs import Outcome, setting_text
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import Beta
 from pdgame.errors import ConvergenceError
 from pdgame.game.game import Game
-from pdgame.report.view import Cell, Row
+from pdgame.report.columns import Cell, Columns, Row, blocks
 
 _LONG = ("player", "action", "probability", "action_value")
 _CHECKS = ("max_regret", "residual", "status", "file")
@@ -21,10 +26,26 @@ def status(outcome: Outcome, result: Equilibrium | None) -> str:
     return "not_converged" if isinstance(outcome.error, ConvergenceError) else "error"
 
 
-def action_names(game: Game | None) -> list[tuple[str, str]]:
+def action_names(game: Game) -> Iterator[tuple[str, str]]:
     """The player and the label of each action, in the order of a flat profile."""
-    players = zip(game.players, game.actions, strict=True) if game else ()
-    return [(player, action) for player, actions in players for action in actions]
+    players = zip(game.players, game.actions, strict=True)
+    return ((player, action) for player, actions in players for action in actions)
+
+
+def same_labels(game: Game, other: Game) -> bool:
+    """Whether two games name the same actions in the same order."""
+    return np.array_equal(game.sizes, other.sizes) and all(
+        map(operator.eq, action_names(game), action_names(other))
+    )
+
+
+def order_by_label(game: Game, model: Game) -> Ints | slice | None:
+    """Where the game has each action of the model, or None if their labels differ."""
+    if game is model or same_labels(game, model):
+        return slice(None)
+    place = {name: index for index, name in enumerate(action_names(game))}
+    order = np.array([place.get(name, -1) for name in action_names(model)])
+    return order if len(order) == len(place) and order.min() >= 0 else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +53,7 @@ class Layout:
     """The columns of a CSV file, which its first game decides."""
 
     long: bool
-    actions: Sequence[tuple[str, str]]
+    game: Game | None
     parameters: Sequence[str]
     own_betas: Sequence[str]  # The players with a column for their own β.
 
@@ -41,38 +62,60 @@ class Layout:
         """The layout for this outcome and others like it."""
         betas = () if long else outcome.job.betas or ()
         named = dict.fromkeys(name for beta in betas if isinstance(beta, Mapping) for name in beta)
-        return cls(long, action_names(outcome.game), list(outcome.job.parameters), list(named))
+        return cls(long, outcome.game, list(outcome.job.parameters), list(named))
 
     def header(self) -> Row:
         """The names of the columns. A parameter that would repeat one gets a prefix."""
-        middle = _LONG if self.long else [f"{player}:{action}" for player, action in self.actions]
-        fixed = ["beta", *middle, *_CHECKS]
-        parameters = [f"parameter:{name}" if name in fixed else name for name in self.parameters]
-        return [*fixed, *parameters, *(f"beta:{name}" for name in self.own_betas)]
+        yield from self._fixed()
+        for name in self.parameters:
+            yield f"parameter:{name}" if name in self._fixed() else name
+        yield from (f"beta:{name}" for name in self.own_betas)
 
-    def rows(self, outcome: Outcome) -> Iterator[Row]:
-        """The rows of one outcome. A β without an answer gets one with empty probabilities."""
-        names = action_names(outcome.game)
-        place = {name: index for index, name in enumerate(names)}
-        same_names = place.keys() == set(self.actions)
-        order = [place[name] for name in self.actions] if same_names else list(place.values())
+    def rows(self, outcome: Outcome, order: Ints | slice = slice(None)) -> Iterator[Row | Columns]:
+        """The rows of one outcome. A β without an answer gets one with empty probabilities.
+
+        In the wide layout, `order` has the outcome's action for each column.
+        """
+        settings = outcome.job.parameters.values()
+        parameters = [setting_text(v) if isinstance(v, tuple) else v for v in settings]
         for asked, result in outcome.points():
             beta = result.beta if result and asked is None else asked
             end: list[Cell] = [
                 *((result.max_regret, result.residual) if result else (None, None)),
                 status(outcome, result),
                 outcome.job.source,
-                *outcome.job.parameters.values(),
+                *parameters,
                 *(_beta_of(name, beta) for name in self.own_betas),
             ]
             if not result:
-                yield [_largest(beta), *[None] * len(_LONG if self.long else self.actions), *end]
+                actions = int(self.game.terms.first[-1]) if self.game else 0
+                blanks = repeat(None, len(_LONG) if self.long else actions)
+                yield chain([_largest(beta)], blanks, end)
             elif self.long:
-                shares, values = result.profile.flat, result.report.action_values.flat
-                for (player, action), share, value in zip(names, shares, values, strict=True):
-                    yield [_beta_of(player, beta), player, action, share, value, *end]
+                yield from _long_rows(result, end)
             else:
-                yield [_largest(beta), *result.profile.flat[order].tolist(), *end]
+                yield chain([_largest(beta)], map(float, result.profile.flat[order]), end)
+
+    def _fixed(self) -> Iterator[str]:
+        yield "beta"
+        if self.long:
+            yield from _LONG
+        elif self.game:
+            yield from map(":".join, action_names(self.game))
+        yield from _CHECKS
+
+
+def _long_rows(result: Equilibrium, end: Sequence[Cell]) -> Iterator[Columns]:
+    game, sizes, betas = result.game, result.game.sizes, result.betas
+    for block in blocks(len(sizes)):
+        actions = slice(game.terms.first[block.start], game.terms.first[block.stop])
+        columns = [
+            np.repeat(betas[block], sizes[block]) if isinstance(result.beta, dict) else result.beta,
+            list(chain.from_iterable(map(repeat, game.players[block], sizes[block].tolist()))),
+            list(chain.from_iterable(game.actions[block])),
+        ]
+        numbers = [result.profile.flat[actions], result.report.action_values.flat[actions]]
+        yield Columns([*columns, *numbers, *end])
 
 
 def _beta_of(player: str, beta: Beta | None) -> float | None:

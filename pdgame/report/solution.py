@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from pdgame.batch import Job, Outcome
+from pdgame.batch.jobs import Job, Outcome
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.report import play
+from pdgame.report import play, summary
+from pdgame.report.columns import Columns, Row
 from pdgame.report.numbers import beta_text, brief
 from pdgame.report.page import Page
 from pdgame.report.records import equilibrium_record
 from pdgame.report.rows import Layout
 from pdgame.report.text import series
-from pdgame.report.view import Record, Row
+from pdgame.report.view import Record
 
 RUNGS = 6  # Values of β shown before the limit.
 LISTED_EVENTS = 4
@@ -31,7 +33,7 @@ class SolutionView:
     def json(self) -> Record:
         return equilibrium_record(self.result)
 
-    def csv(self) -> Iterator[Row]:
+    def csv(self) -> Iterator[Row | Columns]:
         job = Job(self.source, {}, [self.result.beta])
         outcome = Outcome(job, self.result.game, [self.result])
         layout = Layout.of(outcome, long=self.long)
@@ -52,27 +54,43 @@ class SolutionView:
             yield from page.paragraph("Logit equilibrium at each player's own β")
         else:
             yield from page.paragraph(f"Logit equilibrium at β = {beta_text(result.beta)}")
-        yield from play.action_table(result.report, page)
+        large, report = summary.is_large(result.game), result.report
+        yield from (summary if large else play).action_table(report, page)
         yield ""
-        yield from play.player_table(result.report, page)
+        if large:
+            measures = ("entropy", "payoff", "regret")
+            yield from summary.measure_table(report, page, measures)
+            yield from summary.highest(
+                report, page, "entropy", "The least settled players", measures
+            )
+        else:
+            yield from play.player_table(report, page)
         for sentence in remarks(result):
             yield ""
             yield from page.paragraph(sentence)
+        if large:
+            yield ""
+            yield from summary.footer(result.game, page)
 
     def _ladder(self, page: Page) -> Iterator[str]:
         rungs = telling_rungs(self.ladder, self.result)
         columns = [(beta_text(rung.beta), rung.profile) for rung in rungs]
         columns[0] = (f"β = {columns[0][0]}", columns[0][1])
         columns.append(("Nash", self.result.profile))
-        yield from page.paragraph("Probability of each action as β rises")
-        yield from play.side_by_side(self.result.game, columns, page, decimals=3)
+        if summary.is_large(self.result.game):
+            yield from page.paragraph("Share of the players on each action as β rises")
+            yield from summary.side_by_side(self.result.game, columns, page)
+        else:
+            yield from page.paragraph("Probability of each action as β rises")
+            yield from play.side_by_side(self.result.game, columns, page, decimals=3)
 
 
 def telling_rungs(ladder: Sequence[Equilibrium], limit: Equilibrium) -> list[Equilibrium]:
     """The first rung, and those that best show how play moves from there to the limit."""
     profiles = [point.profile.flat for point in (*ladder, limit)]
     starts = limit.game.terms.first[:-1]
-    moves = np.add.reduceat(np.abs(np.diff(profiles, axis=0)), starts, axis=1).max(axis=1) / 2
+    overall = np.mean if summary.is_large(limit.game) else np.max
+    moves = [overall(np.add.reduceat(np.abs(b - a), starts)) / 2 for a, b in pairwise(profiles)]
     travelled = np.concatenate([[0], np.cumsum(moves)])
     if travelled[-1] < 0.002:
         return [ladder[0]]

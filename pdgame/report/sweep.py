@@ -6,17 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdgame.batch import Outcome
+from pdgame.arrays import Floats
+from pdgame.batch.jobs import Outcome, Setting, setting_text
+from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import Beta
 from pdgame.errors import InputError, PdgameError
 from pdgame.game.game import Game
-from pdgame.report import play
-from pdgame.report.numbers import brief, payoff_column, payoff_scales
+from pdgame.report import play, summary
+from pdgame.report.columns import Columns, Row
+from pdgame.report.numbers import brief, payoff_column
 from pdgame.report.page import Page
 from pdgame.report.records import equilibrium_record
-from pdgame.report.rows import Layout, action_names, status
+from pdgame.report.rows import Layout, order_by_label, same_labels, status
 from pdgame.report.text import shorten
-from pdgame.report.view import Record, Row
+from pdgame.report.view import Record
 
 HEADING_WIDTH = 16
 
@@ -45,7 +48,7 @@ class SweepView:
                         "file": outcome.job.source,
                     }
 
-    def csv(self) -> Iterator[Row]:
+    def csv(self) -> Iterator[Row | Columns]:
         waiting = []  # The header needs a game, so the rows of unreadable files wait for one.
         for outcome in self.outcomes:
             waiting.append(outcome)
@@ -54,28 +57,29 @@ class SweepView:
         first = waiting[-1]
         layout = Layout.of(first, long=self.long)
         yield layout.header()
-        names, remarked = set(layout.actions), False
+        remarked = False
         for outcome in itertools.chain(waiting, self.outcomes):
-            game = None if self.long else outcome.game
-            if game and first.game and set(action_names(game)) != names:
-                if game.sizes.tolist() != first.game.sizes.tolist():
+            order = None
+            if not self.long and outcome.game and first.game:
+                order = order_by_label(outcome.game, first.game)
+                if order is None and not np.array_equal(outcome.game.sizes, first.game.sizes):
                     outcome = self._misfit(outcome, first)
-                elif not remarked:
+                elif order is None and not remarked:
                     remarked = True
                     self.remark(
                         f"{outcome.job.name} has other labels than {first.job.name}, which names "
                         "the columns. They are filled by position; --long keeps every label."
                     )
-            yield from layout.rows(outcome)
+            yield from layout.rows(outcome, slice(None) if order is None else order)
 
     def table(self, page: Page) -> Iterator[str]:
-        groups = itertools.groupby(self.outcomes, lambda o: (o.job.source, action_names(o.game)))
-        for index, ((source, _), group) in enumerate(groups):
-            outcomes = list(group)
+        for index, outcomes in enumerate(_alike(self.outcomes)):
             if index:
                 yield ""
             if game := outcomes[0].game:
-                yield from play.heading(game, source, page, omit=outcomes[0].job.parameters)
+                job = outcomes[0].job
+                counts = {outcome.game.count for outcome in outcomes if outcome.game}
+                yield from play.heading(game, job.source, page, omit=job.parameters, counts=counts)
                 yield ""
                 yield from _table(game, outcomes, page)
             else:
@@ -90,26 +94,77 @@ class SweepView:
         return Outcome(outcome.job, outcome.game, error=error)
 
 
+def _alike(outcomes: Iterator[Outcome]) -> Iterator[list[Outcome]]:
+    """The runs of outcomes that one table can hold: those of one file, with the same columns."""
+    for _, of_file in itertools.groupby(outcomes, lambda outcome: outcome.job.source):
+        group: list[Outcome] = []
+        for outcome in of_file:
+            if group and not _same_columns(group[0].game, outcome.game):
+                yield group
+                group = []
+            group.append(outcome)
+        yield group
+
+
+def _same_columns(game: Game | None, other: Game | None) -> bool:
+    if not game or not other:
+        return game is other
+    if summary.is_large(game) and summary.is_large(other):
+        return list(summary.Pool.of(game).labels) == list(summary.Pool.of(other).labels)
+    return same_labels(game, other)
+
+
 def _table(game: Game, outcomes: list[Outcome], page: Page) -> Iterator[str]:
     points = [(outcome, *point) for outcome in outcomes for point in outcome.points()]
     results = [result for _, _, result in points if result]
-    lines = play.action_lines(game, [result.profile for result in results]) if results else []
+    scales = np.full(len(results), play.payoff_scales(game).min())
+    columns = _large_columns(results, scales) if summary.is_large(game) else _columns(results)
+    regrets = payoff_column((result.max_regret for result in results), scales)
+    columns.append(["Largest", "regret", *regrets])
+    above, below, *solved = zip(*columns, strict=True)
     keys = [*outcomes[0].job.parameters, "β"]
-    players = [shorten(page.show(game.players[line.player]), HEADING_WIDTH) for line in lines]
-    actions = [shorten(page.show(line.label), HEADING_WIDTH) for line in lines]
-    rows = [[*[""] * len(keys), *players, "Largest"], [*keys, *actions, "regret"]]
-    shown = min(len(game.players), play.MAX_PLAYERS)
-    scales = np.full(len(results), payoff_scales(game, shown).min())
-    regrets = iter(payoff_column((result.max_regret for result in results), scales))
+    rows = [
+        [*start, *(shorten(page.show(text), HEADING_WIDTH) for text in headings)]
+        for start, headings in (([""] * len(keys), above), (keys, below))
+    ]
+    figures = iter(solved)
     for outcome, beta, result in points:
-        row = [*(brief(value, 6) for value in outcome.job.parameters.values()), _beta_cell(beta)]
-        if result:
-            row += [*(line.text(result.profile, 4) for line in lines), next(regrets)]
-        else:
-            row += [*[""] * len(lines), status(outcome, result).replace("_", " ")]
-        rows.append(row)
+        failure = [*[""] * (len(columns) - 1), status(outcome, result).replace("_", " ")]
+        settings = map(_setting_cell, outcome.job.parameters.values())
+        rows.append([*settings, _beta_cell(beta), *(next(figures) if result else failure)])
     yield from page.table(rows, labels=len(keys), headings=2, squeeze=False)
-    yield from play.players_left_out(game, page)
+    if summary.is_large(game):
+        yield ""
+        yield from page.paragraph("The table sums up the players. JSON and CSV list them all.")
+
+
+def _columns(results: list[Equilibrium]) -> list[list[str]]:
+    """Two headings and then the figures, for each action shown."""
+    if not results:
+        return []
+    game, profiles = results[0].game, [result.profile for result in results]
+    return [
+        [game.players[line.player], line.label, *(line.text(q, 4) for q in profiles)]
+        for line in play.action_lines(game, profiles)
+    ]
+
+
+def _large_columns(results: list[Equilibrium], scales: Floats) -> list[list[str]]:
+    if not results:
+        return []
+    shares = [summary.Pool.of(result.game).shares(result.profile) for result in results]
+    columns = [
+        ["" if line.is_mean else "Share", line.label, *(line.text(q, 4) for q in shares)]
+        for line in summary.Pool.of(results[0].game).lines(shares)
+    ]
+    for measure in ("entropy", "payoff"):
+        means = np.array([getattr(result.report, measure).mean() for result in results])
+        columns.append(["Mean", measure, *play.measure_texts(measure, means, scales)])
+    return columns
+
+
+def _setting_cell(value: Setting) -> str:
+    return shorten(setting_text(value), 32) if isinstance(value, tuple) else brief(value, 6)
 
 
 def _beta_cell(beta: Beta | None) -> str:

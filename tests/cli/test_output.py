@@ -59,9 +59,12 @@ def test_rows_stream_and_stopping_early_is_quiet(stop, status):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(LONG_SWEEP, preexec_fn=restore_ctrl_c, **pipes) as child:
+    env = os.environ | {"PDGAME_COMPILE": "never"}
+    with subprocess.Popen(LONG_SWEEP, preexec_fn=restore_ctrl_c, env=env, **pipes) as child:
         assert child.stdout.readline().startswith(b"beta,")
         stop(child)
+        if not child.stdout.closed:
+            child.stdout.read()
         assert child.stderr.read() == b""
         assert child.wait() == status
 
@@ -76,5 +79,5 @@ def test_a_small_solve_imports_nothing_heavy():
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    heavy = {"numba", "scipy", "pygambit", "rich", "multiprocessing", "importlib.metadata"}
+    heavy = {"numba", "scipy", "pygambit", "rich", "multiprocessing", "importlib.metadata", "dask"}
     assert not imported & heavy

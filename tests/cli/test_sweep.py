@@ -1,11 +1,8 @@
 import csv
 import json
 import math
-import pickle
 
 import pytest
-
-from pdgame import batch
 
 
 def rows(result):
@@ -121,6 +118,7 @@ def test_a_parameter_named_beta_gets_its_own_column(run, folder):
         ("dilemma.yaml --beta '0..1 step 1e-30'", None, "fewer"),
         ("dilemma.yaml --beta -", "", "empty"),
         ("dilemma.yaml --beta -", "1\nten\n", "line 2"),
+        ("dilemma.yaml --jobs 2 --scheduler 127.0.0.1:1", None, "Give one"),
         ("- --beta -", "1", "twice"),
     ],
 )
@@ -131,10 +129,10 @@ def test_bad_input_gives_one_message_and_no_rows(run, arguments, stdin, cause):
     assert len(result.stderr.splitlines()) == 1
 
 
-def test_jobs_run_one_at_a_time_and_survive_pickling(folder, cooperation):
-    jobs = batch.jobs(["dilemma.yaml", "choice.yaml"], [1.0], {"punishment": [1.0]})
-    outcomes = batch.run(pickle.loads(pickle.dumps(list(jobs))))
-    first = pickle.loads(pickle.dumps(next(outcomes)))
-    assert first.answers[0].profile[0][0] == cooperation(1, punishment=1)
-    (folder / "choice.yaml").unlink()
-    assert "cannot read" in str(pickle.loads(pickle.dumps(next(outcomes))).error)
+def test_a_parameter_may_have_a_value_for_each_player(run):
+    game = "parameters: {c: 0}\nplayers: {A: 0..1, B: 0..1}\npayoffs: {A: c * A, B: c * B}"
+    first, second = rows(run("sweep - --beta 1 --set c=[1,2],3", game))
+    assert (first["c"], second["c"]) == ("[1,2]", "3.0")
+    odds = [float(first[f"{name}:1"]) / float(first[f"{name}:0"]) for name in "AB"]
+    assert odds == pytest.approx([math.e, math.e**2])
+    assert "3 values for 2 players" in run("solve - --set c=[1,2,3]", game, status=2).stderr

@@ -5,7 +5,7 @@ import pytest
 from rich.cells import cell_len
 
 from pdgame import Event, Game, anneal, rationality, solve, sweep
-from pdgame.batch import Job, Outcome
+from pdgame.batch.jobs import Job, Outcome
 from pdgame.report.page import Page
 from pdgame.report.rationality import RationalityView
 from pdgame.report.solution import SolutionView

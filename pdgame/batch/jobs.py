@@ -1,0 +1,66 @@
+"""The jobs of a batch, and what comes of them."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.solve import Beta
+from pdgame.errors import InputError, PdgameError
+from pdgame.formats.text import source_name
+from pdgame.game.game import Game
+
+Setting: TypeAlias = float | tuple[float, ...]  # Of a parameter: for all players, or for each.
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One game at one setting of its parameters, to be solved at every β."""
+
+    source: str
+    parameters: Mapping[str, Setting]
+    betas: Sequence[Beta] | None  # None asks for the Nash limit.
+
+    @property
+    def name(self) -> str:
+        """The file and the parameters, for messages and headings."""
+        setting = ", ".join(f"{name}={setting_text(v)}" for name, v in self.parameters.items())
+        return source_name(self.source) + (f" ({setting})" if setting else "")
+
+    def fault(self, error: InputError) -> InputError:
+        """The error, with this job's name in place of its file's."""
+        cause = str(error).removeprefix(source_name(self.source)).lstrip(":, ")
+        return InputError(f"{self.name}: {cause}")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What came of a job. A solver that gave up may still have answered at some β."""
+
+    job: Job
+    game: Game | None  # None if it could not be built.
+    answers: Sequence[Equilibrium | None] = ()
+    error: PdgameError | None = None  # Its message names the job.
+
+    def equilibria(self) -> list[Equilibrium]:
+        """The equilibrium at each β. Raises the job's error, if it failed."""
+        if self.error:
+            raise self.error
+        return [answer for answer in self.answers if answer]
+
+    def points(self) -> Iterator[tuple[Beta | None, Equilibrium | None]]:
+        """Each β asked, with its equilibrium if one was found."""
+        asked = [None] if self.job.betas is None else self.job.betas
+        return itertools.zip_longest(asked, self.answers)
+
+
+def setting_text(value: Setting) -> str:
+    """A setting as `--set` takes it.
+
+    >>> setting_text(0.5), setting_text((1.0, 2.5))
+    ('0.5', '[1,2.5]')
+    """
+    return (
+        f"[{','.join(map(setting_text, value))}]" if isinstance(value, tuple) else f"{value:.12g}"
+    )

@@ -1,0 +1,164 @@
+"""Run a batch, and give its outcomes in a fixed order."""
+
+import itertools
+import math
+import os
+import pickle
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdgame.batch.jobs import Job, Outcome, Setting
+from pdgame.batch.task import Method, Task, Workers
+from pdgame.equilibrium.solve import Beta, Update
+from pdgame.equilibrium.watch import Progress
+from pdgame.errors import InputError
+from pdgame.formats.files import load
+from pdgame.formats.text import FilePath
+from pdgame.game.game import Game
+
+# How far the workers may run ahead of the job whose rows come next.
+JOBS_AHEAD = 32  # For each worker.
+BYTES_AHEAD = 100_000_000  # Though every worker gets a job, however large.
+
+
+def sweep_many(
+    games: Iterable[FilePath | Game],
+    betas: Iterable[Beta] | None = None,
+    *,
+    grid: Mapping[str, Iterable[ArrayLike]] | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    update: Update = "newton",
+    time_limit: float | None = None,
+    threads: int | None = None,
+    stability: bool = False,
+    progress: Progress | None = None,
+) -> Generator[Outcome, None, None]:
+    """Sweep each game or file at each point of the `grid`, whose last parameter varies fastest.
+
+    Without `betas`, find the Nash limits. The work is done here, by `jobs` processes, or on the
+    Dask cluster at the address `scheduler`, and the outcomes are the same and in the same order.
+    A job that fails has an `error`, and the rest go on. Closing the iterator stops the workers.
+
+    With `stability`, the workers also find `stable`. `progress` hears only of work done here.
+
+    >>> game = Game.from_arrays([0, 1])
+    >>> [outcome.equilibria()[0].profile[0] for outcome in sweep_many([game, game], [0])]
+    [array([0.5, 0.5]), array([0.5, 0.5])]
+    """
+    if not isinstance(jobs, int) or jobs < 1:
+        raise InputError(f"jobs must be a whole number of at least 1, got {jobs!r}.")
+    if jobs > 1 and scheduler is not None:
+        raise InputError("jobs are processes here, and a scheduler has its own workers. Give one.")
+    sources = [games] if isinstance(games, str | os.PathLike | Game) else list(games)
+    axes = {name: _settings(name, values) for name, values in (grid or {}).items()}
+    size = len(sources) * math.prod(map(len, axes.values()))
+    here = scheduler is None and min(jobs, size) <= 1
+    if threads is None and not here:
+        threads = 1
+    method = Method(update, time_limit, threads, stability, size, os.environ.get("PDGAME_COMPILE"))
+    tasks = _tasks(sources, None if betas is None else list(betas), axes, method)
+    if here:
+        return (task.attempt(progress) if isinstance(task, Task) else task for task in tasks)
+    return _elsewhere(tasks, min(jobs, size), scheduler)
+
+
+def _settings(name: str, values: Iterable[ArrayLike]) -> list[Setting]:
+    try:
+        arrays = [np.asarray(value, dtype=np.float64) for value in values]
+        return [tuple(map(float, array)) if array.ndim else float(array) for array in arrays]
+    except (TypeError, ValueError):
+        raise InputError(
+            f"the grid needs a list of numbers for {name!r}, got {values!r:.80}."
+        ) from None
+
+
+def _tasks(
+    sources: Sequence[FilePath | Game],
+    betas: Sequence[Beta] | None,
+    axes: Mapping[str, Sequence[Setting]],
+    method: Method,
+) -> Iterator[Task | Outcome]:
+    """Each job's task, or its outcome if the game cannot be built. Only the client reads files."""
+    for number, source in enumerate(sources, start=1):
+        name = source.title or f"game {number}" if isinstance(source, Game) else os.fspath(source)
+        points = itertools.product(*axes.values())
+        queue = (Job(name, dict(zip(axes, point, strict=True)), betas) for point in points)
+        try:
+            family = source if isinstance(source, Game) else load(source)
+        except InputError as error:
+            for job in queue:
+                yield Outcome(job, None, error=error)
+            continue
+        for job in queue:
+            try:
+                # The formulas stay behind, so that the task is plain data.
+                yield Task(job, replace(family.at(**job.parameters), family=None), method)
+            except InputError as error:
+                yield Outcome(job, None, error=job.fault(error))
+
+
+class _Sent(NamedTuple):
+    task: Task
+    size: int
+    reply: Future[bytes | None]
+
+    def outcome(self) -> Outcome:
+        if (reply := self.reply.result()) is None:
+            return self.task.failed(
+                "each worker that tried it died. If memory ran out, use fewer workers."
+            )
+        outcome: Outcome = pickle.loads(reply)
+        return outcome
+
+
+def _elsewhere(
+    tasks: Iterator[Task | Outcome], jobs: int, scheduler: str | None
+) -> Generator[Outcome, None, None]:
+    waiting: deque[_Sent | Outcome] = deque()
+    held = 0
+
+    def next_outcome() -> Outcome:
+        nonlocal held
+        first = waiting.popleft()
+        if isinstance(first, Outcome):
+            return first
+        held -= first.size
+        return first.outcome()
+
+    def is_due(width: int) -> bool:
+        if isinstance(waiting[0], Outcome) or waiting[0].reply.done():
+            return True
+        return len(waiting) >= (width if held > BYTES_AHEAD else JOBS_AHEAD * width)
+
+    with closing(_workers(jobs, scheduler)) as workers:
+        for task in tasks:
+            if isinstance(task, Task):
+                parcel = pickle.dumps(task, pickle.HIGHEST_PROTOCOL)
+                # The reply holds a few profiles for each β, which may outweigh the game.
+                size = len(parcel) + 32 * int(task.game.terms.first[-1]) * len(task.job.betas or ())
+                waiting.append(_Sent(task, size, workers.submit(parcel)))
+                held += size
+            else:
+                waiting.append(task)
+            while waiting and is_due(workers.width()):
+                yield next_outcome()
+        while waiting:
+            yield next_outcome()
+
+
+def _workers(jobs: int, scheduler: str | None) -> Workers:
+    if scheduler is not None:
+        from pdgame.batch.cluster import Cluster
+
+        return Cluster(scheduler)
+    from pdgame.batch.processes import Processes
+
+    return Processes(jobs)

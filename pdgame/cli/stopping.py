@@ -1,0 +1,61 @@
+"""Stop a batch between its rows, so that what was written is whole."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar
+
+from pdgame.errors import PdgameError
+
+T = TypeVar("T")
+
+_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+
+
+class Stop:
+    """Turns a signal, or the failure of a whole batch, into an early end of its outcomes."""
+
+    def __init__(self) -> None:
+        self.cause: BaseException | None = None
+        self._waiting = False
+
+    def guard(self, items: Iterator[T]) -> Iterator[T]:
+        """The items that come before a stop. A stop before the first is raised at once."""
+        started = False
+        try:
+            self._waiting = True
+            for item in items:
+                self._waiting, started = False, True
+                yield item
+                self._waiting = True
+                if self.cause:
+                    break
+        except (SystemExit, PdgameError) as cause:
+            if not started:
+                raise
+            self.cause = cause
+        finally:
+            self._waiting = False
+
+    def on_signal(self, number: int, _frame: object) -> None:
+        """Let a write finish, unless the user insists."""
+        insisted, self.cause = self.cause is not None, SystemExit(128 + number)
+        if self._waiting or insisted:
+            raise self.cause
+
+
+@contextmanager
+def orderly_stop() -> Iterator[Stop]:
+    """Catch the signals that ask a program to end, and raise the stop's cause after the block."""
+    stop = Stop()
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in _SIGNALS:
+                if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+                    stack.callback(signal.signal, number, signal.signal(number, stop.on_signal))
+        yield stop
+    if stop.cause:
+        raise stop.cause
