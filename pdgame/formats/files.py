@@ -46,7 +46,8 @@ def parse_game(text: str, path: str, /, **parameters: ArrayLike) -> Game:
     known = [form for form in FORMATS if extension.lower() in form.extensions]
     form = known[0] if known else next(form for form in FORMATS if re.match(form.opening, text))
     with located(name):
-        game: Game = _function(form.reader)(text).at(**parameters)
+        beside = [os.path.dirname(path) or os.curdir] if form is FORMATS[-1] else []
+        game: Game = _function(form.reader)(text, *beside).at(**parameters)
     title = game.title or (name if path == "-" else stem.encode(errors="replace").decode())
     family = partial(_member, game.family, name, title) if game.family else None
     return replace(game, title=title, family=family)

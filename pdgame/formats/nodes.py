@@ -51,6 +51,16 @@ class Node:
             raise self.error(f"{what} must be text, not {self.describe()}. Put it in quotes.")
         return self.value
 
+    def choice(self, what: str, choices: Collection[str]) -> str:
+        if not isinstance(self.value, str) or self.value.lower() not in choices:
+            raise self.error(f"{what} must be {' or '.join(choices)}. Found {self.describe()}.")
+        return self.value.lower()
+
+    def flag(self, what: str) -> bool:
+        if isinstance(self.value, str) and self.value.lower() in ("yes", "no"):
+            return self.value.lower() == "yes"
+        return self.choice(what, ("true", "false")) == "true"
+
     def mapping(self, what: str, example: str) -> "dict[str, Node]":
         if not isinstance(self.value, dict):
             raise self.error(f"{what} must be a mapping, as in {example}. Found {self.describe()}.")

@@ -2,20 +2,51 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.formats.nodes import Node
+from pdgame.formats.numbers import parse_number
 from pdgame.formats.players import check_label
 from pdgame.game.formula import CONSTANTS, Formula
 from pdgame.game.game import Parameters
-from pdgame.messages import counted, quoted
+from pdgame.messages import counted, located, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Count:
+    """A whole number that may depend on the parameters."""
+
+    formula: Formula
+    line: int
+    what: str
+    least: int
+
+    @classmethod
+    def read(cls, node: Node, what: str, *, least: int) -> "Count":
+        if not isinstance(node.value, str) or not node.value:
+            raise node.error(f"{what} must be a number or a formula. Found {node.describe()}.")
+        with node.located(what):
+            return cls(Formula(node.value), node.line, what, least)
+
+    def at(self, parameters: Parameters) -> int:
+        with located(f"line {self.line}: {self.what}"):
+            value = self.formula.evaluate(parameters)
+            if value.ndim:
+                raise InputError("it cannot depend on a parameter that is a list.")
+            if not (self.least <= value < 1e15 and abs(value - value.round()) < 1e-9):
+                raise InputError(f"it must be a whole number from {self.least}, got {value:.12g}.")
+        return round(float(value))
 
 
 def read_parameters(node: Node | None, players: Collection[str]) -> Parameters:
-    """A mapping from each name to a number, or to a list with one number for each player."""
+    """A mapping from each name to a number, or to a list with one number for each player.
+
+    `players` is empty where the file does not list them.
+    """
     if node is None or node.value == "":
         return {}
     parameters: dict[str, float | Floats] = {}
@@ -27,17 +58,20 @@ def read_parameters(node: Node | None, players: Collection[str]) -> Parameters:
             parameters[name] = np.array([read_constant(item, what) for item in value.value])
         else:
             parameters[name] = read_constant(value, what)
-        with value.located("parameters"):
-            check_lengths({name: parameters[name]}, len(players))
+        if players:
+            with value.located("parameters"):
+                check_lengths({name: parameters[name]}, len(players))
     return parameters
 
 
 def read_constant(node: Node, what: str) -> float:
     """A finite number, which may be spelled as a formula without variables, such as `2/3`."""
     if isinstance(node.value, str) and node.value:
-        with node.located(what):
-            formula = Formula(node.value)
-            number = float(formula.evaluate({})) if formula.names <= set(CONSTANTS) else math.nan
+        if (number := parse_number(node.value)) is None:
+            with node.located(what):
+                formula = Formula(node.value)
+                fixed = formula.names <= set(CONSTANTS)
+                number = float(formula.evaluate({})) if fixed else math.nan
         if math.isfinite(number):
             return number
     raise node.error(f"{what} must be a finite number, such as 0.2 or 2/3, not {node.describe()}.")

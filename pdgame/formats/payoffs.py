@@ -15,9 +15,10 @@ from pdgame.arrays import Floats, Ints
 from pdgame.errors import InputError
 from pdgame.formats.nodes import Node
 from pdgame.formats.numbers import parse_number
+from pdgame.formats.parameters import seen_by
 from pdgame.formats.players import Player, choices
 from pdgame.game.formula import Formula, Variables
-from pdgame.game.game import MAX_PAYOFF_SIZE
+from pdgame.game.game import MAX_PAYOFF_SIZE, Parameters, check_payoff_count
 from pdgame.messages import counted, located, quoted
 
 _NOT_FINITE = re.compile(r"[-+]?(\.inf|\.nan|Infinity|NaN)|null|~")  # As YAML and JSON spell them.
@@ -40,14 +41,23 @@ class TablePayoffs:
     constants: Floats  # Flat, with zero where a formula stands.
     formulas: Sequence[_Cells]
 
-    def table(self, parameters: Mapping[str, float]) -> Floats:
-        cells = self.constants.copy()
+    def table(self, parameters: Parameters) -> Floats:
+        return self.tables(parameters).reshape(_shape(self.scope))
+
+    def tables(self, parameters: Parameters) -> Floats:
+        """A stack of one table, or of one for each player if a parameter in it is a list."""
+        used = {name for cells in self.formulas for name in cells.formula.names}
+        count = max((np.size(parameters.get(name, 0)) for name in used), default=1)
+        check_payoff_count(count * len(self.constants))
+        cells = np.tile(self.constants, (count, 1))
         for formula, line, positions in self.formulas:
             with located(f"line {line}: {_place(self.owner, self.scope, positions[0])}"):
-                cells[positions] = value = formula.evaluate(parameters)
-                if not abs(value) <= MAX_PAYOFF_SIZE:
-                    raise _out_of_range(formula, float(value), parameters)
-        return cells.reshape(_shape(self.scope))
+                values = formula.evaluate(parameters).reshape(-1, 1)
+                if not (fine := np.abs(values) <= MAX_PAYOFF_SIZE).all():
+                    player = int(fine.argmin())
+                    raise _out_of_range(formula, values[player, 0], seen_by(player, parameters))
+            cells[:, positions] = values
+        return cells.reshape(count, *_shape(self.scope))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +83,16 @@ class FormulaPayoffs:
 Payoffs: TypeAlias = TablePayoffs | FormulaPayoffs
 
 
-def read_payoffs(node: Node, scope: Sequence[Player]) -> list[Payoffs]:
+def read_payoffs(node: Node, scope: Sequence[Player]) -> Sequence[Payoffs]:
     """The payoffs of each player in the scope: one nested table, or a mapping by player."""
     if isinstance(node.value, dict):
         fields = node.fields("'payoffs'", [player.name for player in scope])
         return [read_own_payoffs(fields[player.name], player.name, scope) for player in scope]
+    return read_table(node, scope)
+
+
+def read_table(node: Node, scope: Sequence[Player]) -> list[TablePayoffs]:
+    """One level of nesting for each player in the scope, and then a payoff for each."""
     cells = []
     for position, profile in enumerate(_flatten(node, scope, "'payoffs'")):
         if not isinstance(profile.value, list) or len(profile.value) != len(scope):

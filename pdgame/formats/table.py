@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -15,10 +15,10 @@ from pdgame.messages import listed, quoted
 
 MAX_TITLE_ROWS = 50
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 # The minus sign, and the full-width forms of East Asian keyboards.
 _PLAIN_DIGITS = {ord("−"): "-", **{code + 0xFEE0: chr(code) for code in b"0123456789.,+-"}}
-_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 # For each decimal mark, a number whose thousands are grouped by something else.
 _GROUPED = {
     mark: re.compile(
@@ -34,6 +34,12 @@ class Row(NamedTuple):
 
     def error(self, message: str) -> InputError:
         return InputError(f"line {self.line}: {message}")
+
+
+class Cell(NamedTuple):
+    line: int
+    column: str
+    text: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,26 +62,36 @@ class Table:
         return [row.cells[position] for row in self.rows]
 
     def numbers(self, column: str) -> list[float]:
-        """The finite number that each row has in a column.
+        """The finite number that each row has in a column."""
+        pairs = zip(self.rows, self.texts(column), strict=True)
+        return parse_numbers([Cell(row.line, column, text) for row, text in pairs], self.delimiter)
 
-        A cell such as 1,234 has two readings. It is refused unless the other cells of the column
-        show which mark is the decimal one.
-        """
-        texts = self.texts(column)
-        readings = {text: _readings(text) for text in set(texts)}
-        marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
-        numbers = []
-        for row, text in zip(self.rows, texts, strict=True):
-            found = readings[text]
-            values = set(found.values())
-            if len(values) > 1 and len(marks) == 1:
-                values = {found[mark] for mark in marks}
-            elif len(values) > 1 and not marks and self.delimiter == "," and "." in text:
-                values = {found["."]}
-            if len(values) != 1:
-                raise row.error(_number_fault(column, text, values))
-            numbers.append(values.pop())
-        return numbers
+
+def parse_numbers(cells: Sequence[Cell], delimiter: str) -> list[float]:
+    """The finite number in each cell.
+
+    A cell such as 1,234 has two readings. It is refused unless the other cells show which mark is
+    the decimal one.
+    """
+    readings = {text: _readings(text) for text in {cell.text for cell in cells}}
+    marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
+    numbers = []
+    for line, column, text in cells:
+        found = readings[text]
+        values = set(found.values())
+        if len(values) > 1 and len(marks) == 1:
+            values = {found[mark] for mark in marks}
+        elif len(values) > 1 and not marks and delimiter == "," and "." in text:
+            values = {found["."]}
+        if len(values) != 1:
+            raise InputError(f"line {line}: {_number_fault(column, text, values)}")
+        numbers.append(values.pop())
+    return numbers
+
+
+def is_number(text: str) -> bool:
+    """Whether a cell has any reading as a finite number."""
+    return bool(_readings(text))
 
 
 def fold(name: str) -> str:
@@ -89,14 +105,14 @@ def parse_table(text: str, required: Collection[str]) -> Table:
     >>> parse_table("Wins\\n\\n Team ;Share\\nred;0,25\\n", ["team"]).numbers("share")
     [0.25]
     """
-    declared = _SEP_LINE.match(text)
+    declared = SEP_LINE.match(text)
     wanted = {fold(name) for name in required}
-    for delimiter in declared[1] if declared else _DELIMITERS:
-        rows = _rows(text, delimiter, strict=False)
+    for delimiter in declared[1] if declared else DELIMITERS:
+        rows = read_rows(text, delimiter, strict=False)
         for skipped, header in enumerate(islice(rows, MAX_TITLE_ROWS + 1), start=1):
             if wanted <= set(map(fold, header.cells)):
-                body = islice(_rows(text, delimiter, strict=True), skipped, None)
-                fitted = [_fit(row, header) for row in body if row.cells != header.cells]
+                body = islice(read_rows(text, delimiter, strict=True), skipped, None)
+                fitted = [fit(row, header) for row in body if row.cells != header.cells]
                 return Table(header, fitted, delimiter)
     first = text.strip().partition("\n")[0].strip()
     raise InputError(
@@ -105,7 +121,7 @@ def parse_table(text: str, required: Collection[str]) -> Table:
     )
 
 
-def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
+def read_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
     """The rows that are not empty, without the empty cells at their ends.
 
     Unless `strict`, a row that cannot be read ends them: the delimiter may be the wrong one.
@@ -125,7 +141,8 @@ def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
             raise InputError(f"line {line}: {error}. Look for an unclosed quote.") from None
 
 
-def _fit(row: Row, header: Row) -> Row:
+def fit(row: Row, header: Row) -> Row:
+    """The row with as many cells as the header."""
     missing = len(header.cells) - len(row.cells)
     if missing < 0:
         raise row.error(

@@ -1,34 +1,77 @@
 """Games from YAML or JSON."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pdgame.formats.nodes import parse_yaml
+from pdgame.formats.nodes import Node, parse_yaml
 from pdgame.formats.parameters import check_lengths, read_parameters, seen_by
 from pdgame.formats.payoffs import Payoffs, read_payoffs
 from pdgame.formats.players import Player, read_players
 from pdgame.game.game import Game, Parameters, check_table_size
 from pdgame.game.terms import pack_normal_form
 
+_KINDS = ("network", "symmetric", "terms", "payoffs")
+_COMMON = ("title", "parameters")
 
-def read_yaml(text: str) -> Game:
-    """The game that a YAML or JSON text describes."""
-    fields = parse_yaml(text).fields("the game", ("players", "payoffs"), ("title", "parameters"))
+
+def read_yaml(text: str, folder: str = os.curdir) -> Game:
+    """The game that a YAML or JSON text describes. A file that it names is in `folder`."""
+    root = parse_yaml(text)
+    root.mapping("the game", "{players: ..., payoffs: ...}")
+    fields = root.fields("the game", (), ("players", *_KINDS, *_COMMON))
+    kind = next((kind for kind in _KINDS if kind in fields), "payoffs")
+    required = ("players", kind) if kind in ("terms", "payoffs") else (kind,)
+    for key, node in fields.items():
+        if key not in (*required, *_COMMON):
+            raise node.error(f"a game with the key {kind!r} takes no {key!r} beside it. Keep one.")
+    root.fields("the game", required, _COMMON)
     title = fields["title"].text("the title").strip() if "title" in fields else ""
-    players = read_players(fields["players"])
+    players = read_players(fields["players"]) if "players" in fields else ()
+    parameters = read_parameters(fields.get("parameters"), [player.name for player in players])
+    return _Family(title, _read_kind(kind, fields, players, parameters, folder))(parameters)
+
+
+def _read_kind(
+    kind: str,
+    fields: Mapping[str, Node],
+    players: Sequence[Player],
+    parameters: Parameters,
+    folder: str,
+) -> Callable[[Parameters], Game]:
+    if kind == "network":
+        from pdgame.formats.yaml_network import read_network
+
+        return read_network(fields[kind], parameters, folder)
+    if kind == "symmetric":
+        from pdgame.formats.yaml_symmetric import read_symmetric
+
+        return read_symmetric(fields[kind], parameters)
+    if kind == "terms":
+        from pdgame.formats.yaml_terms import read_terms
+
+        return read_terms(fields[kind], players)
     with fields["players"].located("players"):
         check_table_size([len(player.actions) for player in players])
-    parameters = read_parameters(fields.get("parameters"), [player.name for player in players])
-    return _NormalForm(title, players, read_payoffs(fields["payoffs"], players))(parameters)
+    return _NormalForm(players, read_payoffs(fields[kind], players))
+
+
+@dataclass(frozen=True, eq=False)
+class _Family:
+    """Gives each game its title and parameters, and the means to make the others."""
+
+    title: str
+    build: Callable[[Parameters], Game]
+
+    def __call__(self, parameters: Parameters) -> Game:
+        game, family = self.build(parameters), self if parameters else None
+        return replace(game, title=self.title, parameters=parameters, family=family)
 
 
 @dataclass(frozen=True, eq=False)
 class _NormalForm:
-    """A family of games: call it with parameters to get one."""
-
-    title: str
     players: Sequence[Player]
     payoffs: Sequence[Payoffs]
 
@@ -39,5 +82,4 @@ class _NormalForm:
         tables = np.empty((len(names), *map(len, actions)))
         for i, payoffs in enumerate(self.payoffs):
             tables[i] = payoffs.table(seen_by(i, parameters))
-        family = self if parameters else None
-        return Game(names, actions, pack_normal_form(tables), self.title, parameters, family)
+        return Game(names, actions, pack_normal_form(tables))

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,9 @@ from pdgame.errors import InputError
 from pdgame.game.counts import tabulate
 from pdgame.game.labels import Names
 from pdgame.game.terms import Terms, pack_normal_form, unpack
+
+if TYPE_CHECKING:
+    from pdgame.game.counting import GivenRules
 
 Parameters: TypeAlias = Mapping[str, float | Floats]
 
@@ -36,6 +39,7 @@ class Game:
     parameters: Parameters = field(default_factory=dict)
     family: "Callable[[Parameters], Game] | None" = None
     notes: tuple[str, ...] = ()  # What the user should know about how the input was understood.
+    sources: tuple[str, ...] = ()  # The files that the game's own file names: an edge list.
 
     @classmethod
     def from_arrays(
@@ -66,7 +70,7 @@ class Game:
     @classmethod
     def polymatrix(
         cls,
-        edges: ArrayLike,
+        edges: Any,
         forward: ArrayLike,
         backward: ArrayLike,
         *,
@@ -77,7 +81,8 @@ class Game:
         """A game on each edge (i, j): `forward[e, a_i, a_j]` is paid to i, and `backward` to j.
 
         One table, without the axis e, serves every edge. Repeated edges add up. Players without
-        names are numbered from 0, as in `edges`.
+        names are numbered from 0, as in `edges`. That may also be a networkx graph: its nodes are
+        the players, e follows the order of `graph.edges`, and its weights are not used.
 
         >>> Game.polymatrix([[0, 1], [1, 2]], np.eye(2), np.eye(2))
         <Game: 3 players, 6 actions>
@@ -85,6 +90,66 @@ class Game:
         from pdgame.game.polymatrix import polymatrix
 
         return polymatrix(edges, forward, backward, players, actions, title)
+
+    @classmethod
+    def network(
+        cls,
+        graph: Any,
+        payoffs: "ArrayLike | GivenRules",
+        *,
+        players: Sequence[str] | None = None,
+        actions: Sequence[str] | None = None,
+        weights: ArrayLike | bool = True,
+        combine: str = "sum",
+        directed: bool | None = None,
+        title: str = "",
+    ) -> "Game":
+        """One game on every edge of a networkx graph, or of an array of pairs of player numbers.
+
+        `payoffs` is the row's table (m, m) of a symmetric game, both players' table (m, m, 2), or
+        a mapping as in `symmetric`, which counts neighbours. `weights` gives one for each edge, or
+        says whether to use the graph's own. Repeated edges and self-loops are dropped: see `notes`.
+
+        >>> Game.network([[0, 1], [1, 2]], {"give": 1, "ride": "2 * (give > 0)"})
+        <Game: 3 players, 6 actions>
+        """
+        from pdgame.game.network import network
+
+        game = network(graph, payoffs, players, actions, weights, combine, directed)
+        return replace(game, title=title)
+
+    @classmethod
+    def symmetric(
+        cls, players: int, payoffs: "GivenRules", *, name: str = "each", title: str = ""
+    ) -> "Game":
+        """Interchangeable players, listed as one. `payoffs` maps each action to what it pays.
+
+        That is a number, a formula in which an action's name counts the others who choose it, or
+        a function of a mapping from each action to an array of such counts.
+
+        >>> Game.symmetric(100, {"go": lambda others: 60 - others["go"], "stay": 0}).count
+        100
+        """
+        from pdgame.game.counting import Rules, symmetric_game
+
+        return replace(symmetric_game(players, Rules.of(payoffs), {}, name), title=title)
+
+    @classmethod
+    def from_terms(
+        cls,
+        players: Mapping[str, Sequence[str]],
+        terms: Iterable[tuple[str, Sequence[str], ArrayLike]],
+        *,
+        title: str = "",
+    ) -> "Game":
+        """A sum of terms (owner, over, table), each table with an axis for each player in `over`.
+
+        >>> Game.from_terms({"A": ["x", "y"], "B": ["x", "y"]}, [("A", ["A", "B"], np.eye(2))])
+        <Game: 2 players, 4 actions>
+        """
+        from pdgame.game.graphical import from_terms
+
+        return from_terms(players, terms, title)
 
     @property
     def count(self) -> int:
@@ -125,9 +190,11 @@ class Game:
         """The same game in normal form. The players of a symmetric game are numbered from 1."""
         terms = pack_normal_form(self.to_arrays())
         if not self.terms.crowd:
-            return Game(tuple(self.players), tuple(self.actions), terms, self.title)
+            return Game(
+                tuple(self.players), tuple(self.actions), terms, self.title, notes=self.notes
+            )
         names = tuple(Names(range(1, self.count + 1)))
-        return Game(names, (self.actions[0],) * self.count, terms, self.title)
+        return Game(names, (self.actions[0],) * self.count, terms, self.title, notes=self.notes)
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
@@ -159,11 +226,25 @@ def check_payoffs(payoffs: Floats) -> None:
         )
 
 
-def _stack(payoffs: Sequence[ArrayLike]) -> Floats:
+def check_payoff_count(count: int, noun: str = "payoffs") -> None:
+    """Refuse local tables that are too large in all, before they are built."""
+    if count > MAX_PAYOFFS:
+        raise InputError(
+            f"the game has more than {MAX_PAYOFFS:,} {noun} in all, which is the limit. "
+            "Use fewer players or actions."
+        )
+
+
+def float_array(payoffs: ArrayLike) -> Floats:
+    """Payoffs as an array, without a copy if they are one."""
     try:
-        tables = [np.asarray(table, dtype=np.float64) for table in payoffs]
+        return np.asarray(payoffs, dtype=np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"payoffs must be rectangular arrays of numbers: {error}") from None
+
+
+def _stack(payoffs: Sequence[ArrayLike]) -> Floats:
+    tables = [float_array(table) for table in payoffs]
     shapes = [table.shape for table in tables]
     if len(set(shapes)) != 1 or len(shapes[0]) != len(shapes) or 0 in shapes[0]:
         raise InputError(
