@@ -8,8 +8,10 @@ environment variable PDGAME_COMPILE (`always` or `never`) overrides that judgeme
 import functools
 import os
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -24,38 +26,72 @@ C = TypeVar("C", bound=type)
 # Seconds of interpreted work that are worth less than loading cached code, or than compiling it.
 _LOAD_SECONDS = 0.6
 _COMPILE_SECONDS = 6.0
+_BATCH_SECONDS = 3.0  # Between the two, since a batch must not depend on what is cached.
 
 # Without numba's runtime a kernel cannot allocate, and does not count references to its arrays,
 # which would take most of the time of a small game.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": False, "no_cfunc_wrapper": True}
 
-_functions: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+# What Python calls, the source to compile for it, and numba's options.
+_functions: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
 _classes: list[type] = []
 _method_names: set[str] = set()
 _interpreted_seconds = 0.0
 
+# In a job of a batch: the number of jobs, the forced mode, and the work asked of each entry.
+_job: ContextVar[tuple[int, str | None, dict[object, float]] | None] = ContextVar(
+    "job", default=None
+)
+
+
+@contextmanager
+def repeatable(jobs: int, mode: str | None) -> Iterator[None]:
+    """Run one of so many similar jobs, with `mode` in place of PDGAME_COMPILE.
+
+    Interpreted and compiled results differ in their last bits. Here the choice between them rests
+    on this job's own estimates alone, and not on the clock, the cache or what ran before.
+    """
+    token = _job.set((jobs, mode, {}))
+    try:
+        yield
+    finally:
+        _job.reset(token)
+
 
 def kernel(function: F) -> F:
     """Mark a function that compiled code may call. It must not allocate arrays."""
-    _functions.append((function, _OPTIONS))
+    _functions.append((function, function, _OPTIONS))
     return function
 
 
-def vector_kernel(function: F) -> F:
-    """Mark a short loop that is inlined, and whose sums may be reordered to use SIMD."""
-    options = {"fastmath": {"reassoc", "contract"}, "forceinline": True}
-    _functions.append((function, _OPTIONS | options))
+def inlined_kernel(function: F) -> F:
+    """Mark a kernel that is called for each player, where a call would cost as much as its work."""
+    _functions.append((function, function, _OPTIONS | {"forceinline": True}))
     return function
+
+
+def vector_kernel(in_numpy: Callable[..., Any]) -> Callable[[F], F]:
+    """Mark a loop over vectors. The interpreter runs the NumPy call in its place.
+
+    Compiled, it is inlined, and its sums may be reordered to use SIMD.
+    """
+
+    def mark(loop: F) -> F:
+        options = {"fastmath": {"reassoc", "contract"}, "forceinline": True}
+        _functions.append((in_numpy, loop, _OPTIONS | options))
+        return cast(F, in_numpy)
+
+    return mark
 
 
 def allocating_kernel(function: F) -> F:
     """Mark a function that an entry may call, and that allocates arrays."""
-    _functions.append((function, _OPTIONS | {"_nrt": True}))
+    _functions.append((function, function, _OPTIONS | {"_nrt": True}))
     return function
 
 
 def kernel_methods(cls: C) -> C:
-    """Mark a NamedTuple whose methods are kernels."""
+    """Mark a NamedTuple whose methods are kernels. They hide any field of their name elsewhere."""
     _classes.append(cls)
     return cls
 
@@ -69,6 +105,10 @@ class Entry(Generic[P, R]):
 
     def is_compiled(self, seconds: float) -> bool:
         """Whether to use compiled code for a job that would take so long interpreted."""
+        if job := _job.get():
+            jobs, mode, asked = job
+            lasts = jobs * (asked.get(self, 0.0) + seconds) > _BATCH_SECONDS
+            return mode == "always" or (mode != "never" and lasts)
         if self._compiled is not None:
             return True
         mode = os.environ.get("PDGAME_COMPILE")
@@ -79,6 +119,10 @@ class Entry(Generic[P, R]):
 
     def sized(self, seconds: float) -> Callable[P, R]:
         """The quickest form of this kernel for a job that would take so long interpreted."""
+        if job := _job.get():
+            form = self._compile if self.is_compiled(seconds) else self._interpret
+            job[2][self] = job[2].get(self, 0.0) + seconds
+            return form
         return self._compiled or (self._compile if self.is_compiled(seconds) else self._interpret)
 
     def _interpret(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -118,14 +162,29 @@ def _load_or_compile(function: Callable[P, R], args: tuple[Any, ...]) -> Callabl
             dispatcher.enable_caching()
         finally:
             numba.config.CACHE_DIR = usual
-    with event.install_listener("numba:compile", Notice()):
+    with _turn_to_compile(folder), event.install_listener("numba:compile", Notice()):
         dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
     return dispatcher  # type: ignore[no-any-return]
+
+
+@contextmanager
+def _turn_to_compile(folder: "Path | None") -> Iterator[None]:
+    """Processes that share a cache take turns, so that one compiles and the others load."""
+    with ExitStack() as stack:
+        with suppress(ImportError, OSError):  # Without locks, each compiles for itself.
+            import fcntl
+
+            if folder:
+                fcntl.flock(stack.enter_context(open(folder / "lock", "a")), fcntl.LOCK_EX)
+        yield
 
 
 def _register() -> None:
     """Tell numba of the kernels marked since the last call."""
     from numba import extending, types
+
+    def function_finder(source: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda *args: source
 
     def method_finder(name: str) -> Callable[..., Any]:
         def find(self: Any, *args: Any) -> Any:
@@ -134,8 +193,8 @@ def _register() -> None:
         return find
 
     while _functions:
-        function, options = _functions.pop()
-        extending.register_jitable(**options)(function)
+        function, source, options = _functions.pop()
+        extending.overload(function, jit_options=options, strict=False)(function_finder(source))
     for cls in _classes:
         for name, method in vars(cls).items():
             if callable(method) and not name.startswith("_") and name not in _method_names:

@@ -3,11 +3,13 @@
 Matrices are flat and row-major: row r starts at `matrix[r * pitch]`.
 """
 
+import numpy as np
+
 from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel, vector_kernel
 
 
-@vector_kernel
+@vector_kernel(lambda x, y: x @ y[: len(x)])
 def dot(x: Floats, y: Floats) -> float:
     """The inner product over the length of x."""
     total = 0.0
@@ -16,7 +18,7 @@ def dot(x: Floats, y: Floats) -> float:
     return total
 
 
-@vector_kernel
+@vector_kernel(lambda x, y, weights: (x * y) @ weights)
 def weighted_dot(x: Floats, y: Floats, weights: Floats) -> float:
     total = 0.0
     for k in range(len(x)):
@@ -24,27 +26,27 @@ def weighted_dot(x: Floats, y: Floats, weights: Floats) -> float:
     return total
 
 
-@vector_kernel
+@vector_kernel(lambda target, factor, x: np.add(target, factor * x[: len(target)], out=target))
 def add_scaled(target: Floats, factor: float, x: Floats) -> None:
     """target += factor * x, over the length of the target."""
     for k in range(len(target)):
         target[k] += factor * x[k]
 
 
-@vector_kernel
+@vector_kernel(lambda target, factor, x: np.multiply(factor, x[: len(target)], out=target))
 def set_scaled(target: Floats, factor: float, x: Floats) -> None:
     """target = factor * x, over the length of the target."""
     for k in range(len(target)):
         target[k] = factor * x[k]
 
 
-@vector_kernel
+@vector_kernel(lambda target, value: target.fill(value))
 def fill(target: Floats, value: float) -> None:
     for k in range(len(target)):
         target[k] = value
 
 
-@vector_kernel
+@vector_kernel(lambda x: x.argmax())
 def argmax(x: Floats) -> int:
     best = 0
     for k in range(1, len(x)):
@@ -53,7 +55,13 @@ def argmax(x: Floats) -> int:
     return best
 
 
-@vector_kernel
+@vector_kernel(lambda target, x, y: np.multiply(x, y, out=target))
+def set_product(target: Floats, x: Floats, y: Floats) -> None:
+    for k in range(len(target)):
+        target[k] = x[k] * y[k]
+
+
+@vector_kernel(lambda target, *rest: np.subtract(target, _combine(len(target), *rest), target))
 def subtract_rows(target: Floats, factors: Floats, rows: Floats, pitch: int) -> None:
     """target -= factors @ rows, four rows to a pass over the target."""
     whole = len(factors) - len(factors) % 4
@@ -65,6 +73,10 @@ def subtract_rows(target: Floats, factors: Floats, rows: Floats, pitch: int) -> 
             target[k] -= f0 * x0[k] + f1 * x1[k] + f2 * x2[k] + f3 * x3[k]
     for r in range(whole, len(factors)):
         add_scaled(target, -factors[r], rows[r * pitch :])
+
+
+def _combine(width: int, factors: Floats, rows: Floats, pitch: int) -> Floats:
+    return np.asarray(factors @ rows[np.arange(len(factors))[:, None] * pitch + np.arange(width)])
 
 
 @kernel

@@ -15,7 +15,7 @@ import numpy as np
 import pygambit
 
 import pdgame
-from pdgame.equilibrium.principal import trace
+from pdgame.equilibrium.principal import Care, trace
 from pdgame.gambit.convert import from_gambit
 
 CLASSES = {
@@ -35,8 +35,8 @@ COLUMNS = ("game", "agree", "Gambit", "pdgame", "ratio", "steps", "iterations", 
 
 
 def traced(game, fineness=1.0):
-    shares, care = np.ones(len(game.players)), ((fineness, 1e-5),)
-    return trace(game.terms, shares, np.empty(0), to_limit=True, deadline=np.inf, attempts=care)
+    shares, care = np.ones(len(game.players)), (Care(fineness),)
+    return trace(game.terms, shares, np.empty(0), True, attempts=care)
 
 
 def gambit_limit(payoffs, patience):

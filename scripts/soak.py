@@ -17,7 +17,7 @@ import time
 import numpy as np
 
 import pdgame
-from pdgame.equilibrium.principal import trace
+from pdgame.equilibrium.principal import Care, trace
 
 AGREEMENT = 1e-6
 
@@ -74,10 +74,8 @@ def small_steps(seed):
     game, beta = awkward_game(seed)
     profiles = []
     for betas in ([beta], []):
-        run = trace(
-            game.terms, np.ones(len(game.players)), np.array(betas), to_limit=not betas,
-            deadline=np.inf, attempts=((0.1, 1e-5), (0.03, 1e-4)),
-        )  # fmt: skip
+        shares, care = np.ones(len(game.players)), (Care(0.1), Care(0.03, 1e-4))
+        run = trace(game.terms, shares, np.array(betas), not betas, attempts=care)
         if run.stop:
             raise pdgame.ConvergenceError(run.stop.message)
         profiles.append(run.points[-1].q)

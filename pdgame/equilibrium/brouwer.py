@@ -5,8 +5,6 @@ They need no Jacobian, but they can cycle, and they jump where the path folds.
 
 import itertools
 import math
-import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,10 +19,12 @@ from pdgame.equilibrium.response import (
     is_nash_limit,
     new_scratch,
 )
-from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
+from pdgame.equilibrium.run import Point, Run, Stop, checkpoints, out_of_time
+from pdgame.equilibrium.watch import Watch
 from pdgame.errors import InputError
+from pdgame.game.spread import payoff_spreads
 from pdgame.game.terms import Terms
-from pdgame.game.values import SECONDS_PER_CELL, player_gains
+from pdgame.game.values import most_profiles, pass_seconds, player_gains
 from pdgame.linear import argmax, dot
 
 RULES = ("parallel", "serial", "greedy", "mixed", "gradient")
@@ -72,20 +72,21 @@ class Brouwer:
 
 
 def relax(
-    terms: Terms, shares: Floats, betas: Floats, rule: Brouwer, *, to_limit: bool, deadline: float,
+    terms: Terms, shares: Floats, betas: Floats, rule: Brouwer, to_limit: bool, watch: Watch,
     start: tuple[float, Floats | None] = (0.0, None),
 ) -> Run:  # fmt: skip
     """Anneal through the rising `betas`, as `trace` does, from a β and a profile (or uniform)."""
     sizes = np.diff(terms.first)
     q = np.repeat(1 / sizes, sizes) if start[1] is None else start[1].copy()
-    span = (float(np.ptp(terms.cells)) if len(terms.cells) else 0.0) or 1.0
+    span = float(payoff_spreads(terms).max()) or 1.0
     points: list[Point] = []
-    for beta, is_asked, is_checkpoint in _itinerary(betas, rule, span, to_limit):
-        if beta < start[0]:
-            continue
+    asked, tests = set(betas.tolist()), checkpoints(span) if to_limit else []
+    stages = rule.stages_to(tests[0] if tests else max(asked), span)
+    for beta in sorted(beta for beta in {*stages, *asked, *tests} if beta >= start[0]):
+        is_asked, is_checkpoint = beta in asked, beta in tests
         tolerance = TOLERANCE if is_asked or is_checkpoint else _STAGE_TOLERANCE
-        residual, settled, is_limit = _settle(terms, shares, q, beta, rule, tolerance, deadline)
-        if not settled and time.monotonic() > deadline:
+        residual, settled, is_limit = _settle(terms, shares, q, beta, rule, tolerance, watch)
+        if not watch.tick(beta) and not settled:
             return Run(points, out_of_time(beta))
         # Play may be slow to settle at a stage near a bifurcation, and quick again past it.
         if not settled and (is_asked or is_checkpoint):
@@ -103,33 +104,22 @@ def relax(
     return Run(points, Stop("unsettled", message, math.inf) if to_limit else None)
 
 
-def _itinerary(
-    betas: Floats, rule: Brouwer, span: float, to_limit: bool
-) -> Iterator[tuple[float, bool, bool]]:
-    """Each β to visit, whether it was asked for, and whether to test for the Nash limit there."""
-    asked = set(betas.tolist())
-    checkpoints = {10.0**k / span for k in range(2, 40)} if to_limit else set()
-    stages = rule.stages_to(min(checkpoints) if to_limit else max(asked), span)
-    for beta in sorted({*stages, *asked, *checkpoints}):
-        yield beta, beta in asked, beta in checkpoints
-
-
 def _settle(
     terms: Terms, shares: Floats, q: Floats, beta: float, rule: Brouwer, tolerance: float,
-    deadline: float,
+    watch: Watch,
 ) -> tuple[float, bool, bool]:  # fmt: skip
     """Update q in place. Return its residual, whether that passes, and whether q is Nash."""
-    work = (len(terms.cells) + 30 * len(terms.scopes)) * (
-        len(shares) if rule.rule in ("greedy", "mixed") else 1
-    )
+    seconds = pass_seconds(terms) * (len(shares) if rule.rule in ("greedy", "mixed") else 1)
     damping, best, stalled, done = float(rule.damping or 1), math.inf, 0, 0
     for attempt in itertools.count():
-        sweeps = min(1 + attempt**2, _PATIENCE, 1 + 10**8 // work, rule.max_sweeps - done)
-        residual, settled, is_limit = _sweeps.sized(SECONDS_PER_CELL * work * (sweeps + 100))(
+        sweeps = min(
+            1 + attempt**2, _PATIENCE, 1 + int(100 / (seconds + 1e-6)), rule.max_sweeps - done
+        )
+        residual, settled, is_limit = _sweeps.sized(seconds * (sweeps + 100))(
             terms, shares, q, beta, RULES.index(rule.rule), damping, sweeps, tolerance
         )
         done += sweeps
-        if settled or done >= rule.max_sweeps or time.monotonic() > deadline:
+        if settled or done >= rule.max_sweeps or not watch.tick(beta):
             break
         best, stalled = (residual, 0) if residual < 0.9 * best else (best, stalled + sweeps)
         if stalled * damping >= _PATIENCE / 4 and not rule.damping and damping > _LEAST_DAMPING:
@@ -144,7 +134,7 @@ def _sweeps(
 ) -> tuple[float, bool, bool]:  # fmt: skip
     """Run sweeps, each as many updates as there are players, and check the result."""
     first = terms.first
-    players, scratch = len(shares), new_scratch(terms)
+    players, scratch = len(shares), new_scratch(terms, most_profiles(terms))
     aims, gaps = np.empty(len(q)), np.empty(players)
     together = 1 if rule == _GREEDY else (players + 1) // 2 if rule == _MIXED else players
     for _ in range(sweeps * ((players + together - 1) // together)):

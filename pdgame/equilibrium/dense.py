@@ -1,7 +1,8 @@
 """The logit equations as a system for the tracer, with a dense Jacobian.
 
 The unknowns are y = log q, and τ = log(1 + β). For each action a, with r the reference action of
-its player, the equation is y[a] − y[r] − β·gain[a] = 0.
+its player, the equation is y[a] − y[r] − β·gain[a] = 0. With a prior, y − log prior stands
+for y there.
 
 Only *live* actions enter the LU factorisation. A dead one is too unlikely to move anyone, so it
 follows by substitution. A player's block of the Jacobian is the identity, so the live actions of
@@ -62,6 +63,7 @@ class DenseLogit(NamedTuple):
     factors: Factors
     scratch: Scratch
     spreads: Floats  # Of each player's scaled payoffs.
+    prior: Floats  # Its logarithms.
     q: Floats
 
     def residual(self, x: Floats, out: Floats) -> tuple[float, bool]:
@@ -79,20 +81,19 @@ class DenseLogit(NamedTuple):
         contract(game, q)
         misfit, rounding = 0.0, True
         for i in range(len(first) - 1):
+            base = x[game.reference[i]] - self.prior[game.reference[i]]
             for a in range(first[i], first[i + 1]):
-                out[a] = x[a] - x[game.reference[i]] - beta * game.gains[a]
+                tilt = x[a] - self.prior[a] - base
+                out[a] = tilt - beta * game.gains[a]
+                # The derivative of the equation divided by 1 + β, which an error in q upsets less.
+                self.factors.slopes[a] = -tilt - game.gains[a]
                 misfit = max(misfit, abs(out[a]) / (1 - x[a]))
                 noise = ROUNDING * (1 - x[a] + beta * game.bounds[a])
                 rounding = rounding and abs(out[a]) <= noise
         return misfit, rounding
 
     def factor(self, x: Floats, border: Floats, slack: float) -> float:
-        game, factors, first = self.game, self.factors, self.game.terms.first
-        beta = math.expm1(x[-1])
-        for i in range(len(first) - 1):
-            for a in range(first[i], first[i + 1]):
-                # The derivative of the equation divided by 1 + β, which an error in q upsets less.
-                factors.slopes[a] = x[game.reference[i]] - x[a] - game.gains[a]
+        factors, beta = self.factors, math.expm1(x[-1])
         factors.slopes[-1] = beta
         mark_live(x, self.q, border, slack, factors.live)
         _choose_columns(self, beta < _SAFE_BETA)
@@ -155,7 +156,7 @@ class DenseLogit(NamedTuple):
 
 
 @allocating_kernel
-def new_dense_logit(terms: Terms, scales: Floats, spreads: Floats) -> DenseLogit:
+def new_dense_logit(terms: Terms, scales: Floats, spreads: Floats, prior: Floats) -> DenseLogit:
     players, actions, longest = len(scales), terms.first[-1], 1
     for i in range(players):
         longest = max(longest, terms.first[i + 1] - terms.first[i])
@@ -167,7 +168,8 @@ def new_dense_logit(terms: Terms, scales: Floats, spreads: Floats) -> DenseLogit
         floats[0], floats[1], floats[2], floats[3], floats[4][:actions],
     )  # fmt: skip
     game = new_contraction(terms, scales)
-    return DenseLogit(game, factors, new_scratch(terms), spreads, floats[5][:actions])
+    scratch = new_scratch(terms, len(game.chances))
+    return DenseLogit(game, factors, scratch, spreads, prior, floats[5][:actions])
 
 
 @kernel

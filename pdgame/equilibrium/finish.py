@@ -9,7 +9,9 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.stability import response_jacobian
-from pdgame.game.terms import Terms, unpack
+from pdgame.game.profile import totals
+from pdgame.game.spread import payoff_spreads
+from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 
 
@@ -19,23 +21,16 @@ def finish_on_support(terms: Terms, earlier: Floats, later: Floats) -> Floats:
     Extrapolate linearly in 1/β, drop the actions that are still dying, and then make the least
     change that leaves each player indifferent among the rest. The caller must check the result.
     """
-    starts, sizes = terms.first[:-1], np.diff(terms.first)
-
-    def totals(values: Floats) -> Floats:
-        return np.repeat(np.add.reduceat(values, starts), sizes)
-
-    spreads = np.zeros(len(sizes))
-    for owner, _, table in unpack(terms):
-        spreads[owner] = max(spreads[owner], np.ptp(table))
+    first, spreads = terms.first, payoff_spreads(terms)
     scales = 1 / np.where(spreads > 0, spreads, 1.0)
 
     q = np.where(later > 0.9 * earlier, 2 * later - earlier, 0.0)
     for _ in range(6):
-        q /= totals(q)
+        q /= totals(first, q)
         live = np.flatnonzero(q)
         _, gains, _ = action_gains(terms, q)
-        excess = np.sqrt(q) * (gains - totals(q * gains)) * np.repeat(scales, sizes)
+        excess = np.sqrt(q) * (gains - totals(first, q * gains)) * np.repeat(scales, np.diff(first))
         matrix = response_jacobian(terms, q, scales, live)
         change = np.linalg.lstsq(matrix, excess[live], rcond=1e-6)[0]
         q[live] = np.maximum(q[live] - np.sqrt(q[live]) * change, 0.0)
-    return q / totals(q)
+    return q / totals(first, q)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.compiled import Entry, allocating_kernel, kernel
+from pdgame.compiled import Entry, allocating_kernel, inlined_kernel, kernel
 from pdgame.game.spread import payoff_spread, spreads_in_play
 from pdgame.game.terms import Terms
-from pdgame.game.values import SECONDS_PER_CELL, most_profiles, player_gains
+from pdgame.game.values import most_profiles, pass_seconds, player_gains
 from pdgame.linear import argmax, set_scaled
 
 ROUNDING = 64 * 2.0**-52  # The error allowed in a sum, relative to the size of its summands.
@@ -32,22 +32,39 @@ class Scratch(NamedTuple):
 
 
 @allocating_kernel
-def new_scratch(terms: Terms) -> Scratch:
+def new_scratch(terms: Terms, profiles: int) -> Scratch:
+    """`profiles` is the game's `most_profiles`."""
     rows = np.empty((5, terms.first[-1]))
-    return Scratch(rows[0], rows[1], rows[2], rows[3], rows[4], np.empty(most_profiles(terms)))
+    return Scratch(rows[0], rows[1], rows[2], rows[3], rows[4], np.empty(profiles))
 
 
-@kernel
+@inlined_kernel
 def boltzmann(values: Floats, beta: float, out: Floats) -> float:
     """Set out ∝ exp(beta * values) for beta ≥ 0, and return the log of the normalising sum."""
-    best = values[argmax(values)]
-    total = 0.0
+    best, total = values[0], 0.0
+    for a in range(1, len(values)):
+        best = max(best, values[a])
     for a in range(len(values)):
         exponent = beta * (values[a] - best)
-        out[a] = math.exp(exponent) if exponent > -745 else 0.0
+        out[a] = 1.0 if exponent == 0 else 0.0 if exponent < -708 else math.exp(exponent)
         total += out[a]
     set_scaled(out[: len(values)], 1 / total, out)
     return float(beta * best + math.log(total))
+
+
+@inlined_kernel
+def respond(terms: Terms, i: int, q: Floats, beta: float, scratch: Scratch) -> tuple[float, float]:
+    """Leave player i's gains and response in the scratch. Return its residual, and how much of
+    that rounding could explain.
+    """
+    own = q[terms.first[i] : terms.first[i + 1]]
+    player_gains(terms, i, q, scratch.gains, scratch.sizes, scratch.chances)
+    boltzmann(scratch.gains[: len(own)], beta, scratch.response)
+    gap, size = 0.0, 0.0
+    for a in range(len(own)):
+        gap = max(gap, abs(own[a] - scratch.response[a]))
+        size += scratch.sizes[a] * max(own[a], scratch.response[a])
+    return gap, ROUNDING * beta * size
 
 
 @kernel
@@ -58,17 +75,12 @@ def check_equilibrium(
     residual, passed = 0.0, True
     for i in range(len(shares)):
         own, own_beta = q[terms.first[i] : terms.first[i + 1]], beta * shares[i]
+        gap, noise = respond(terms, i, q, own_beta, scratch)
         gains = scratch.gains[: len(own)]
-        player_gains(terms, i, q, gains, scratch.sizes, scratch.chances)
-        boltzmann(gains, own_beta, scratch.response)
-        best = gains[argmax(gains)]
-        gap, size, regret, widest = 0.0, 0.0, 0.0, 0.0
+        best, regret, widest = gains[argmax(gains)], 0.0, 0.0
         for a in range(len(own)):
-            gap = max(gap, abs(own[a] - scratch.response[a]))
-            size += scratch.sizes[a] * max(own[a], scratch.response[a])
             regret += own[a] * (best - gains[a])
             widest = max(widest, best - gains[a])
-        noise = ROUNDING * own_beta * size
         # At a huge β rounding excuses any residual, but a logit player's regret is still bounded.
         most_regret = math.log(len(own)) + 4 * noise + tolerance * own_beta * widest * len(own)
         passed = passed and gap <= tolerance + noise and own_beta * regret <= most_regret
@@ -77,20 +89,19 @@ def check_equilibrium(
 
 
 def check(
-    terms: Terms, q: Floats, beta: float, shares: Floats, tolerance: float = TOLERANCE
+    terms: Terms, q: Floats, beta: float, shares: Floats, *, to_limit: bool = False
 ) -> tuple[float, bool, bool]:
-    """The residual of q, whether q passes as the equilibrium at β, and as the Nash limit."""
-    seconds = 3 * SECONDS_PER_CELL * (len(terms.cells) + 10 * len(terms.scopes))
-    return _check.sized(seconds)(terms, q, beta, shares, tolerance)
+    """The residual of q, whether q passes as the equilibrium at β, and if asked as the limit."""
+    return _check.sized(3 * pass_seconds(terms))(terms, q, beta, shares, to_limit)
 
 
 @Entry
 def _check(
-    terms: Terms, q: Floats, beta: float, shares: Floats, tolerance: float,
-) -> tuple[float, bool, bool]:  # fmt: skip
-    scratch = new_scratch(terms)
-    residual, passed = check_equilibrium(terms, q, beta, shares, tolerance, scratch)
-    return residual, passed, is_nash_limit(terms, q, scratch)
+    terms: Terms, q: Floats, beta: float, shares: Floats, to_limit: bool
+) -> tuple[float, bool, bool]:
+    scratch = new_scratch(terms, most_profiles(terms))
+    residual, passed = check_equilibrium(terms, q, beta, shares, TOLERANCE, scratch)
+    return residual, passed, to_limit and is_nash_limit(terms, q, scratch)
 
 
 @kernel
@@ -111,8 +122,10 @@ def is_nash_limit(terms: Terms, q: Floats, scratch: Scratch) -> bool:
         best = gains[argmax(gains)]
         regret, size = 0.0, 0.0
         for a in range(len(own)):
-            regret += own[a] * (best - gains[a])
-            size += own[a] * scratch.sizes[a]
+            # In a crowd, it is the chance that anyone plays the action that counts.
+            chance = min(own[a] * max(terms.crowd, 1), 1.0)
+            regret += chance * (best - gains[a])
+            size += chance * scratch.sizes[a]
         if not regret <= ROUNDING * size:
             spread, _ = spreads_in_play(terms, i, scratch.possible, scratch.chances)
             _, stake = spreads_in_play(terms, i, scratch.likely, scratch.chances)

@@ -1,4 +1,4 @@
-"""What every method hands back to `solve` and `sweep`."""
+"""What every method is asked for, and what it hands back to `solve` and `sweep`."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -38,3 +38,8 @@ class Run(NamedTuple):
 def out_of_time(beta: float) -> Stop:
     message = f"time ran out at β = {beta:.4g}. Raise the time limit, or ask for a smaller β."
     return Stop("time", message, beta)
+
+
+def checkpoints(span: float) -> list[float]:
+    """The values of β at which annealing tests for the Nash limit, as the tracer does."""
+    return [10.0**k / span for k in range(2, 40)]

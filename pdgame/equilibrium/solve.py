@@ -11,8 +11,9 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.equilibrium.brouwer import Brouwer, relax
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.equilibrium.route import find
+from pdgame.equilibrium.route import MOST_TRACED_ACTIONS, find
 from pdgame.equilibrium.run import Point, Run
+from pdgame.equilibrium.watch import UNWATCHED, Progress, Watch
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
@@ -29,20 +30,31 @@ def solve(
     *,
     update: Update = "newton",
     time_limit: float | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
 ) -> Equilibrium:
     """The logit equilibrium at β, or without β the Nash equilibrium that annealing selects.
 
     `beta` is a number, or a mapping from each player's name to a number. `update` is "newton",
     which follows the principal branch, or one of the plain rules of `Brouwer`. Raises
     `ConvergenceError` if there is no checked answer within `time_limit` seconds.
+
+    A large network uses `threads` (by default, every core), and the answer does not depend on
+    them. `progress` is told the β reached, and in a large network how many have yet to settle.
     """
-    if beta is not None:
-        return sweep(game, [beta], update=update, time_limit=time_limit)[0]
-    return _to_limit(game, _NO_BETAS, update, time_limit)[0]
+    watch = _watch(time_limit, threads, progress)
+    if beta is None:
+        return _to_limit(game, _NO_BETAS, update, watch)[0]
+    return _at_betas(game, [beta], update, watch)[0]
 
 
 def anneal(
-    game: Game, *, update: Update = "newton", time_limit: float | None = None
+    game: Game,
+    *,
+    update: Update = "newton",
+    time_limit: float | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
 ) -> list[Equilibrium]:
     """The equilibria at β = 0 and at round values of β on the way, and last the Nash limit."""
     _check_game(game)
@@ -50,7 +62,9 @@ def anneal(
     spread = float(np.ptp(cells)) if len(cells) else 0.0
     lowest = math.floor(math.log10(0.1 / max(spread, 1e-250))) if spread else 0
     ladder = [float(f"{m}e{e}") for e in range(lowest, lowest + 36) for m in (1, 2, 5)]
-    return _to_limit(game, np.array([0.0, *ladder]), update, time_limit)
+    if game.terms.is_graphical and game.terms.first[-1] > MOST_TRACED_ACTIONS:
+        ladder = ladder[3:8]  # In an annealed network each is as much work as the limit.
+    return _to_limit(game, np.array([0.0, *ladder]), update, _watch(time_limit, threads, progress))
 
 
 def sweep(
@@ -59,10 +73,15 @@ def sweep(
     *,
     update: Update = "newton",
     time_limit: float | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
 ) -> list[Equilibrium]:
     """The equilibrium at each β, in the order given, from one pass along the path."""
+    return _at_betas(game, betas, update, _watch(time_limit, threads, progress))
+
+
+def _at_betas(game: Game, betas: Iterable[Beta], update: Update, watch: Watch) -> list[Equilibrium]:
     _check_game(game)
-    deadline = _deadline(time_limit)
     asked = [_checked_beta(game, beta) for beta in betas]
     rays = [_ray(beta) for beta in asked]
     wanted: dict[tuple[float, ...] | None, set[float]] = {}
@@ -73,7 +92,7 @@ def sweep(
     stop = None
     for direction, distances in wanted.items():
         shares = np.array(direction) if direction else _equal_shares(len(game.players))
-        run = _run(game, shares, np.array(sorted(distances)), False, update, deadline)
+        run = _run(game, shares, np.array(sorted(distances)), False, update, watch)
         points.update({(direction, point.beta): point for point in run.points})
         stop = stop or run.stop
     if stop:
@@ -86,23 +105,21 @@ def sweep(
     return [_equilibrium(game, b, points[ray]) for b, ray in zip(asked, rays, strict=True)]
 
 
-def _to_limit(
-    game: Game, betas: Floats, update: Update, time_limit: float | None
-) -> list[Equilibrium]:
+def _to_limit(game: Game, betas: Floats, update: Update, watch: Watch) -> list[Equilibrium]:
     _check_game(game)
-    run = _run(game, _equal_shares(len(game.players)), betas, True, update, _deadline(time_limit))
+    run = _run(game, _equal_shares(len(game.players)), betas, True, update, watch)
     if run.stop:
         raise ConvergenceError(run.stop.message)
     return [_equilibrium(game, point.beta, point) for point in run.points]
 
 
 def _run(
-    game: Game, shares: Floats, betas: Floats, to_limit: bool, update: Update, deadline: float
+    game: Game, shares: Floats, betas: Floats, to_limit: bool, update: Update, watch: Watch
 ) -> Run:
     if update == "newton":
-        return find(game.terms, shares, betas, to_limit=to_limit, deadline=deadline)
+        return find(game.terms, shares, betas, to_limit, watch)
     rule = update if isinstance(update, Brouwer) else Brouwer(update)
-    return relax(game.terms, shares, betas, rule, to_limit=to_limit, deadline=deadline)
+    return relax(game.terms, shares, betas, rule, to_limit, watch)
 
 
 def _equilibrium(game: Game, beta: float | dict[str, float], point: Point) -> Equilibrium:
@@ -163,9 +180,11 @@ def _checked_number(beta: float) -> float:
     return number + 0.0  # Turns -0.0 into 0.0.
 
 
-def _deadline(time_limit: float | None) -> float:
-    if time_limit is None:
-        return math.inf
-    if not time_limit > 0:
+def _watch(time_limit: float | None, threads: int | None, progress: Progress | None) -> Watch:
+    if time_limit is None and threads is None and progress is None:
+        return UNWATCHED
+    if time_limit is not None and not time_limit > 0:
         raise InputError(f"the time limit must be more than 0 seconds, got {time_limit}.")
-    return time.monotonic() + time_limit
+    if threads is not None and not 1 <= threads <= 1024:
+        raise InputError(f"threads must be from 1 to 1,024, got {threads}.")
+    return Watch(time.monotonic() + (time_limit or math.inf), threads, progress)

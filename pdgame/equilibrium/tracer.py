@@ -16,7 +16,7 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.compiled import kernel
-from pdgame.linear import add_scaled, fill, set_scaled, weighted_dot
+from pdgame.linear import add_scaled, fill, set_product, set_scaled, weighted_dot
 
 RUNNING, ARRIVED, AT_LIMIT, LOST = range(4)
 FOLD, BIFURCATION = range(2)
@@ -85,13 +85,14 @@ class System(Protocol):
 
 
 class Path(NamedTuple):
-    """The tracer's vectors. The first five carry its position from one step to the next."""
+    """The tracer's vectors. The first six carry its position from one step to the next."""
 
     point: Floats
     tangent: Floats
     bend: Floats  # The rate at which the tangent turns.
     probe: Floats  # A right-hand side that excites the Jacobian's softest mode,
     echo: Floats  # and its solution at `point`.
+    stir: Floats  # A fixed vector with no pattern.
     trial: Floats
     trial_tangent: Floats
     trial_probe: Floats
@@ -120,7 +121,7 @@ def follow(
     """
     path = Path(
         rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6],
-        rows[7], rows[8], rows[9], rows[10], rows[11], rows[12],
+        rows[7], rows[8], rows[9], rows[10], rows[11], rows[12], rows[13],
     )  # fmt: skip
     # Numba compiles a callee anew for every level above it, so `_correct` is called only here.
     if state["step"] == 0:
@@ -178,6 +179,8 @@ def follow(
 @kernel
 def _start(system: System, state: Any, path: Path, targets: Floats, answers: Floats) -> None:
     path.point[-1] = 0.0
+    for k in range(len(path.stir)):
+        path.stir[k] = ((k + 1) * (k + 8) * 40503 % 1021 / 1021 - 0.5) / math.sqrt(len(path.stir))
     _find_tangent(system, path, path.tangent)
     _renew_probe(system, path, path.tangent, path.probe, path.echo)
     state["step"] = _FIRST_STEP * state["fineness"]
@@ -195,10 +198,10 @@ def _predict(system: System, state: Any, path: Path) -> tuple[float, bool]:
     length = 8 * state["resolution"] if leap else state["step"]
     length = min(length, system.reach(path.point, path.tangent))
     system.weigh(path.point, path.weights)
-    for k in range(len(path.point)):
-        ahead = path.tangent[k] + (0.0 if leap else 0.5 * length * path.bend[k])
-        path.trial[k] = path.point[k] + length * ahead
-        path.border[k] = path.weights[k] * path.tangent[k]
+    set_product(path.border, path.weights, path.tangent)
+    set_scaled(path.trial, 0.0 if leap else 0.5 * length**2, path.bend)
+    add_scaled(path.trial, length, path.tangent)
+    add_scaled(path.trial, 1.0, path.point)
     return length, leap
 
 
@@ -295,10 +298,9 @@ def _probe_growth(system: System, path: Path) -> float:
 def _renew_probe(system: System, path: Path, tangent: Floats, probe: Floats, echo: Floats) -> None:
     """One round of inverse iteration from `echo`, with some of every other mode stirred in."""
     scale = 1 / np.sqrt(weighted_dot(echo, echo, path.weights) + 1e-300)
-    stir = 1 / math.sqrt(len(probe))
-    for k in range(len(probe) - 1):
-        scattered = ((k + 1) * (k + 8) * 40503 % 1021) / 1021 - 0.5
-        probe[k] = (scale * echo[k] + stir * scattered) * path.weights[k]
+    set_scaled(probe, scale, echo)
+    add_scaled(probe, 1.0, path.stir)
+    set_product(probe, probe, path.weights)
     probe[-1] = 0.0
     system.solve(probe, echo)
     _remove_tangent(echo, tangent, path.weights)
@@ -393,11 +395,14 @@ def _move_on(
 ) -> None:
     """Make the trial the current point, and choose the length of the next step."""
     along = weighted_dot(path.tangent, path.trial_tangent, path.weights)
-    for k in range(len(path.point)):
-        turned = path.trial_tangent[k] - path.tangent[k] / along
-        path.bend[k] = 0.0 if leap else turned / (length * along)
-        path.point[k], path.tangent[k] = path.trial[k], path.trial_tangent[k]
-        path.probe[k], path.echo[k] = path.trial_probe[k], path.trial_echo[k]
+    rate = 0.0 if leap else 1 / (length * along)
+    set_scaled(path.bend, rate, path.trial_tangent)
+    add_scaled(path.bend, -rate / along, path.tangent)
+    for old, new in (
+        (path.point, path.trial), (path.tangent, path.trial_tangent),
+        (path.probe, path.trial_probe), (path.echo, path.trial_echo),
+    ):  # fmt: skip
+        set_scaled(old, 1.0, new)
     fineness = state["fineness"]
     growth = min(
         math.sqrt(_AIMED_CORRECTION * fineness**2 / (correction + 1e-30)),

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import overload
 
+import numpy as np
+
 from pdgame.arrays import Floats, Ints
 
 
@@ -31,3 +33,14 @@ class Profile(Sequence[Floats]):
     def __repr__(self) -> str:
         shown = ", ".join(str(part) for part in self[:6])
         return f"Profile({shown}{', ...' if len(self) > 6 else ''})"
+
+
+def totals(first: Ints, values: Floats) -> Floats:
+    """For each action, the sum of the values of all its player's actions."""
+    return np.repeat(np.add.reduceat(values, first[:-1]), np.diff(first))
+
+
+def log_normalised(first: Ints, logarithms: Floats) -> Floats:
+    """The logarithms of the profile that is proportional to exp(logarithms)."""
+    shifted = logarithms - np.repeat(np.maximum.reduceat(logarithms, first[:-1]), np.diff(first))
+    return np.asarray(shifted - np.log(totals(first, np.exp(shifted))))

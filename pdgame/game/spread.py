@@ -3,11 +3,24 @@
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.compiled import kernel
+from pdgame.compiled import Entry, kernel
 from pdgame.game.terms import Terms
-from pdgame.game.values import fill_chances, table_layout
+from pdgame.game.values import fill_chances, pass_seconds, table_layout
 
 _TIE = 1e-14  # Payoffs this close, relative to their size, differ only by rounding.
+
+
+def payoff_spreads(terms: Terms) -> Floats:
+    """`payoff_spread` for every player."""
+    return _all_spreads.sized(pass_seconds(terms) / 2)(terms)
+
+
+@Entry
+def _all_spreads(terms: Terms) -> Floats:
+    spreads = np.empty(len(terms.first) - 1)
+    for i in range(len(spreads)):
+        spreads[i] = payoff_spread(terms, i)
+    return spreads
 
 
 @kernel
@@ -15,13 +28,18 @@ def payoff_spread(terms: Terms, i: int) -> float:
     """The largest spread of any table of player i: in a normal-form game, of all its payoffs."""
     spread = 0.0
     for t in range(terms.term_start[i], terms.term_start[i + 1]):
-        before, after = table_layout(terms, t, i)
-        table = terms.cells[terms.table_start[t] :]
-        low = high = table[0]
-        for k in range(before * after * (terms.first[i + 1] - terms.first[i])):
-            low, high = min(low, table[k]), max(high, table[k])
-        spread = max(spread, high - low)
+        spread = max(spread, table_spread(terms, t, i))
     return spread
+
+
+@kernel
+def table_spread(terms: Terms, t: int, owner: int) -> float:
+    before, after = table_layout(terms, t, owner)
+    table = terms.cells[terms.table_start[t] :]
+    low = high = table[0]
+    for k in range(before * after * (terms.first[owner + 1] - terms.first[owner])):
+        low, high = min(low, table[k]), max(high, table[k])
+    return float(high - low)
 
 
 @kernel

@@ -46,9 +46,9 @@ class Terms(NamedTuple):
 
     @property
     def is_graphical(self) -> bool:
-        """Whether some payoff leaves out some player."""
-        players = len(self.first) - 1
-        return len(self.scopes) != players * len(self.table_start) or not len(self.scopes)
+        """Whether some payoff leaves out some player, or counts neighbours."""
+        everyone = len(self.scopes) == (len(self.first) - 1) * len(self.table_start) > 0
+        return not self.crowd and (not everyone or len(self.successors) > 0)
 
 
 def offsets(lengths: Sequence[int] | Ints) -> Ints:
@@ -75,7 +75,7 @@ def runs(starts: Ints, lengths: Ints) -> Ints:
 def frozen(terms: Terms) -> Terms:
     """The same terms, read-only. Kernels are compiled for that, so every builder ends here."""
     for array in terms[:-1]:
-        array.setflags(write=False)  # type: ignore[attr-defined]
+        array.setflags(write=False)
     return terms
 
 

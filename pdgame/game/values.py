@@ -7,24 +7,29 @@ cell by cell before they are averaged, so a large common part costs no digits.
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.compiled import Entry, kernel
+from pdgame.compiled import Entry, inlined_kernel, kernel
+from pdgame.game.tallies import add_neighbour, counted_others, fill_multinomial, vector_count
 from pdgame.game.terms import Terms
-from pdgame.linear import argmax, fill
+from pdgame.linear import argmax
 
-SECONDS_PER_CELL = 1e-6  # For one interpreted pass over the tables.
+
+def pass_seconds(terms: Terms) -> float:
+    """About how long one interpreted pass over the tables takes."""
+    return 1e-6 * (len(terms.cells) + 10 * len(terms.scopes) + len(terms.successors))
 
 
 def action_gains(terms: Terms, q: Floats) -> tuple[Floats, Floats, Floats]:
     """Against the profile q: the value of each player's likeliest action, each action's gain
     over that one, and the size of the summands of each gain, which bounds its rounding error.
     """
-    seconds = SECONDS_PER_CELL * (len(terms.cells) + 10 * len(terms.scopes))
-    return _all_gains.sized(seconds)(terms, np.array(q, dtype=np.float64))
+    return _all_gains.sized(pass_seconds(terms))(terms, np.array(q, dtype=np.float64))
 
 
 @kernel
 def table_layout(terms: Terms, t: int, owner: int) -> tuple[int, int]:
     """The numbers of profiles of the players before and after the owner in the scope of term t."""
+    if len(terms.successors):
+        return 1, vector_count(counted_others(terms, t), terms.first[1])
     before, count = 1, 1
     for j in terms.scopes[terms.scope_start[t] : terms.scope_start[t + 1]]:
         if j == owner:
@@ -42,16 +47,25 @@ def most_profiles(terms: Terms) -> int:
         for t in range(terms.term_start[i], terms.term_start[i + 1]):
             before, after = table_layout(terms, t, i)
             most = max(most, before * after)
-    return most
+    return 2 * most if terms.crowd else most
 
 
 @kernel
 def fill_chances(terms: Terms, t: int, owner: int, q: Floats, chances: Floats) -> None:
-    """The probability under q of each profile of the other players in term t, in C order."""
+    """The probability under q of each profile of the other players in term t, in C order, or in
+    a counting game of each count vector.
+    """
+    if terms.crowd:
+        fill_multinomial(terms.crowd - 1, q, chances)
+        return
     chances[0], count = 1.0, 1
     for j in terms.scopes[terms.scope_start[t] : terms.scope_start[t + 1]]:
         if j != owner:
             own = q[terms.first[j] : terms.first[j + 1]]
+            if len(terms.successors):
+                add_neighbour(terms, count - 1, own, chances)
+                count += 1
+                continue
             for c in range(count - 1, -1, -1):
                 chance, longer = chances[c], chances[c * len(own) :]
                 for b in range(len(own)):
@@ -59,30 +73,62 @@ def fill_chances(terms: Terms, t: int, owner: int, q: Floats, chances: Floats) -
             count *= len(own)
 
 
-@kernel
+@inlined_kernel
 def player_gains(
     terms: Terms, i: int, q: Floats, gains: Floats, sizes: Floats, chances: Floats
 ) -> float:
     """Fill in player i's gains and their sizes, and return the value of its likeliest action."""
-    count = terms.first[i + 1] - terms.first[i]
-    likeliest = argmax(q[terms.first[i] : terms.first[i + 1]])
-    fill(gains[:count], 0.0)
-    fill(sizes[:count], 0.0)
-    value = 0.0
+    first, count = terms.first, terms.first[i + 1] - terms.first[i]
+    likeliest, value = argmax(q[first[i] : first[i + 1]]), 0.0
+    for a in range(count):
+        gains[a] = sizes[a] = 0.0
     for t in range(terms.term_start[i], terms.term_start[i + 1]):
-        before, after = table_layout(terms, t, i)
-        fill_chances(terms, t, i, q, chances)
-        for p in range(before):
-            for s in range(after):
-                chance = chances[p * after + s]
-                if chance > 0:
-                    cells = terms.cells[terms.table_start[t] + p * count * after + s :]
-                    base = cells[likeliest * after]
-                    value += chance * base
-                    for a in range(count):
-                        gain = chance * (cells[a * after] - base)
-                        gains[a] += gain
-                        sizes[a] += abs(gain)
+        at, table = terms.scope_start[t], terms.cells[terms.table_start[t] :]
+        is_edge = terms.scope_start[t + 1] == at + 2 and terms.scopes[at] == i
+        j = terms.scopes[at + 1] if is_edge and not len(terms.successors) else -1
+        # With constant sizes the compiler unrolls the loops, which halves a network's time.
+        if j >= 0 and count == first[j + 1] - first[j] == 2:
+            value += _add_gains(table, 2, 2, likeliest, q[first[j] :], gains, sizes)
+        elif j >= 0 and count == first[j + 1] - first[j] == 3:
+            value += _add_gains(table, 3, 3, likeliest, q[first[j] :], gains, sizes)
+        else:
+            value += _add_term(terms, t, i, likeliest, q, gains, sizes, chances)
+    for a in range(count if terms.crowd else 0):
+        sizes[a] *= np.sqrt(terms.crowd)  # An error in q moves the counts by so many deviations.
+    return value
+
+
+@kernel
+def _add_term(
+    terms: Terms, t: int, i: int, likeliest: int, q: Floats, gains: Floats, sizes: Floats,
+    chances: Floats,
+) -> float:  # fmt: skip
+    count, value = terms.first[i + 1] - terms.first[i], 0.0
+    before, after = table_layout(terms, t, i)
+    fill_chances(terms, t, i, q, chances)
+    for p in range(before):
+        table = terms.cells[terms.table_start[t] + p * count * after :]
+        if after > 1 or chances[p] > 0:
+            value += _add_gains(table, count, after, likeliest, chances[p * after :], gains, sizes)
+    return value
+
+
+@inlined_kernel
+def _add_gains(
+    table: Floats, rows: int, columns: int, likeliest: int, chances: Floats, gains: Floats,
+    sizes: Floats,
+) -> float:  # fmt: skip
+    """Add the gains from a table with a row for each action. Return the likeliest row's mean."""
+    base, value = table[likeliest * columns :], 0.0
+    for a in range(rows):
+        gain, size = 0.0, 0.0
+        for s in range(columns):
+            part = chances[s] * (table[a * columns + s] - base[s])
+            gain, size = gain + part, size + abs(part)
+        gains[a] += gain
+        sizes[a] += size
+    for s in range(columns):
+        value += chances[s] * base[s]
     return value
 
 

@@ -1,0 +1,67 @@
+"""Anneal a graphical game whose principal branch is too long to trace.
+
+Distant parts of a large network fold at nearly the same β, and the path would retrace each of them
+whenever another turned back. Here play relaxes loosely as β doubles, and jumps at the folds. Each
+answer is settled on a copy, so it does not depend on what else was asked.
+"""
+
+import math
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.response import TOLERANCE, check
+from pdgame.equilibrium.run import Point, Run, Stop, checkpoints, out_of_time
+from pdgame.equilibrium.watch import Watch
+from pdgame.equilibrium.worklist import WorkList
+from pdgame.game.links import Links
+from pdgame.game.spread import payoff_spreads
+from pdgame.game.terms import Terms
+
+_STAGE_TOLERANCE = 2e-2
+_STAGE_UPDATES = 3  # For each player.
+
+
+def anneal_network(
+    terms: Terms, links: Links, shares: Floats, betas: Floats, to_limit: bool, watch: Watch
+) -> Run:
+    """A checked equilibrium at each of the rising `betas`, and with `to_limit` a Nash limit."""
+    sizes = np.diff(terms.first)
+    work = WorkList(terms, links, shares, np.repeat(1 / sizes, sizes), watch)
+    span = float(payoff_spreads(terms).max() if to_limit else links.spreads.max(initial=0)) or 1.0
+    tests = checkpoints(span) if to_limit else []
+    # Below the first stage a typical player's neighbours cannot unsettle it. Past the last, play
+    # is close to best responses.
+    stage = 2 / (float(links.spreads.sum()) / len(sizes) or span)
+    last_stage = 200 * stage
+
+    def settle(work: WorkList, beta: float, is_test: bool) -> Point | Stop:
+        if not work.relax(beta, TOLERANCE) and watch.tick(beta):
+            from pdgame.equilibrium.repair import Repair
+
+            Repair(terms, links, shares, work.q, beta, watch).run()
+        residual, passed, is_limit = check(terms, work.q, beta, shares, to_limit=is_test)
+        if passed:
+            return Point(beta, work.q, residual, (), "annealed", is_limit)
+        message = (
+            f"the network did not settle at β = {beta:.4g}: the residual is {residual:.2g}. "
+            "Play cycles over regions too large to solve. Ask for a smaller β."
+        )
+        return Stop("unsettled", message, beta) if watch.tick(beta) else out_of_time(beta)
+
+    points: list[Point] = []
+    asked = [(beta, False) for beta in betas.tolist() if not tests or beta < tests[0]]
+    for beta, is_test in [*asked, *((beta, True) for beta in tests)]:
+        while stage < min(beta / 1.4, last_stage):
+            work.relax(stage, _STAGE_TOLERANCE, _STAGE_UPDATES * len(sizes))
+            stage *= 2
+        found = settle(work if is_test else work.copy(), beta, is_test)
+        if isinstance(found, Stop):
+            return Run(points, found)
+        if found.limit:
+            return Run([*points, found])
+        if is_test:
+            last_stage = 0.0  # Play has settled, and a loose stage could only disturb it.
+        else:
+            points.append(found)
+    return Run(points, Stop("unsettled", "regret did not vanish.", math.inf) if tests else None)

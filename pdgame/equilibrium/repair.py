@@ -1,0 +1,166 @@
+"""Settle the parts of a network where Brouwer updates cycle.
+
+Cycling is local. A *patch* of players around an unsettled one is solved exactly, with everyone else
+held, by tracing a path that starts from their present play and so leaves the settled ones nearly
+alone. Where that unsettles players at its edge, the patch grows. Once every residual is small,
+Newton's method on all the remaining region finishes, or else exposes the places that need patches.
+"""
+
+import heapq
+import math
+
+import numpy as np
+
+from pdgame.arrays import Floats, Ints
+from pdgame.compiled import Entry
+from pdgame.equilibrium.principal import trace_from
+from pdgame.equilibrium.response import TOLERANCE, new_scratch, respond
+from pdgame.equilibrium.sparse import Jacobian
+from pdgame.equilibrium.watch import Watch
+from pdgame.game.couplings import Couplings
+from pdgame.game.links import Links, listeners_of, with_neighbours
+from pdgame.game.profile import log_normalised
+from pdgame.game.subgames import actions_of, restrict
+from pdgame.game.terms import Terms, offsets
+from pdgame.game.values import pass_seconds
+
+_ROUNDS = 60
+_COARSE = 1e-2  # The residual that patches remove in the first round.
+_LARGEST_PATCH = 120
+_MOST_NEWTON_PLAYERS = 200_000
+
+
+class Repair:
+    """Moves the profile `q`, in place, to an equilibrium at β."""
+
+    def __init__(
+        self, terms: Terms, links: Links, shares: Floats, q: Floats, beta: float, watch: Watch
+    ) -> None:
+        self._terms, self._links, self._shares, self._q = terms, links, shares, q
+        self._beta, self._watch = beta, watch
+        self._everyone = np.arange(len(shares))
+        # β in units of a typical table's spread.
+        self._stiffness = (
+            beta * float(np.median(links.spreads[:10_000])) if len(links.spreads) else 0
+        )
+        self.patches = 0
+
+    def run(self) -> bool:
+        """Return whether it succeeded, within its rounds and the time limit."""
+        for attempt in range(_ROUNDS):
+            self._patch_all(_COARSE * 0.5 ** min(attempt, 12))
+            self._newton()
+            unsettled = int((self._residuals(self._everyone)[0] > TOLERANCE).sum())
+            if not unsettled or not self._watch.tick(self._beta, unsettled):
+                break
+        return not unsettled
+
+    def _residuals(self, players: Ints) -> tuple[Floats, Floats]:
+        """These players' residuals, less what rounding explains, and their gains times β."""
+        terms, seconds = self._terms, 50 * pass_seconds(self._terms)
+        arguments = players, self._q, self._beta, self._shares, self._links.profiles
+        return _residuals.sized(seconds)(terms, *arguments)
+
+    def _above(self, players: Ints, threshold: float) -> list[tuple[float, int]]:
+        residuals = self._residuals(players)[0]
+        chosen = residuals > threshold
+        return list(zip((-residuals[chosen]).tolist(), players[chosen].tolist(), strict=True))
+
+    def _patch_all(self, threshold: float) -> None:
+        heap = sorted(self._above(self._everyone, threshold))
+        for _ in range(20 + 2 * len(heap)):
+            while heap and not self._above(np.array([heap[0][1]]), threshold):
+                heapq.heappop(heap)
+            if not heap or not self._watch.tick(self._beta, len(heap)):
+                return
+            for entry in self._patch(heapq.heappop(heap)[1], threshold):
+                heapq.heappush(heap, entry)
+
+    def _patch(self, seed: int, threshold: float) -> list[tuple[float, int]]:
+        """Settle one player, and return those who are left unsettled by it."""
+        members = np.array([seed])
+        while True:
+            members = self._grown(members)
+            solved = self._solve(members)
+            upset = self._above(np.union1d(members, listeners_of(self._links, members)), threshold)
+            larger = np.union1d(members, np.array([player for _, player in upset], np.int64))
+            if not upset or not solved or len(larger) > _LARGEST_PATCH * 0.7:
+                return upset
+            members = larger
+
+    def _grown(self, members: Ints) -> Ints:
+        """Add the neighbours who are torn between actions, and so would be the first to move."""
+        for _ in range(3):
+            nearby = np.setdiff1d(with_neighbours(self._terms, self._links, members), members, True)
+            if not len(nearby):
+                break
+            sizes = self._terms.first[nearby + 1] - self._terms.first[nearby]
+            tops = np.maximum.reduceat(
+                self._q[actions_of(self._terms, nearby)], offsets(sizes)[:-1]
+            )
+            order = np.argsort(tops)[: max(_LARGEST_PATCH - len(members), 0)]
+            torn = nearby[order[(1 - tops[order]) * self._stiffness > 0.3]]
+            if not len(torn):
+                break
+            members = np.union1d(members, torn)
+        return members
+
+    def _solve(self, members: Ints) -> bool:
+        """Trace log q = (1 − t)·log q₀ + t·β·u from t = 0 to 1, as a game with the prior q₀."""
+        self.patches += 1
+        actions, shares = actions_of(self._terms, members), self._shares[members]
+        prior = np.log(np.maximum(self._q[actions], 1e-12 / (1 + self._stiffness) ** 2))
+        betas = np.repeat(
+            self._beta * shares, self._terms.first[members + 1] - self._terms.first[members]
+        )
+        bonus = np.divide(-prior, betas, out=np.zeros_like(prior), where=betas > 0)
+        game = restrict(self._terms, members, self._q, bonus)
+        solution = trace_from(game, shares, self._beta, prior, 1500)
+        if solution is not None:
+            self._q[actions] = solution
+        return solution is not None
+
+    def _newton(self) -> None:
+        terms, q = self._terms, self._q
+        region = np.flatnonzero(self._residuals(self._everyone)[0] > TOLERANCE)
+        for _ in range(12):
+            wider = with_neighbours(terms, self._links, region)
+            region = wider if len(wider) <= _MOST_NEWTON_PLAYERS else region
+        if not 0 < len(region) <= _MOST_NEWTON_PLAYERS:
+            return
+        game, actions = restrict(terms, region, q), actions_of(terms, region)
+        couplings = Couplings(game)
+        betas = np.repeat(self._beta * self._shares[region], np.diff(game.first))
+        y, worst = np.log(np.maximum(q[actions], 1e-300)), math.inf
+        for iteration in range(12):
+            residuals, scores = self._residuals(region)
+            if residuals.max() < TOLERANCE / 10 or (iteration > 3 and residuals.max() > worst / 2):
+                return
+            worst, play = residuals.max(), q[actions]
+            live = play * (1 + self._stiffness) ** 2 > 1e-6
+            change = Jacobian(game.first, couplings, play, betas, live).solve(y - scores)
+            if not np.isfinite(change).all():
+                return
+            # Where the Jacobian is nearly singular, a full step would scatter play.
+            ceiling = np.maximum(y + 1, -4 - math.log1p(self._stiffness))
+            y = np.where(y > -4, np.maximum(y - change, y - 1), y - change)
+            y = log_normalised(game.first, np.minimum(y, ceiling))
+            q[actions] = np.exp(y)
+
+
+@Entry
+def _residuals(
+    terms: Terms, players: Ints, q: Floats, beta: float, shares: Floats, profiles: int
+) -> tuple[Floats, Floats]:
+    scratch, count = new_scratch(terms, profiles), 0
+    for i in players:
+        count += terms.first[i + 1] - terms.first[i]
+    residuals, scores, count = np.empty(len(players)), np.empty(count), 0
+    for k in range(len(players)):
+        i = players[k]
+        gap, noise = respond(terms, i, q, beta * shares[i], scratch)
+        residuals[k] = gap - noise
+        for a in range(terms.first[i + 1] - terms.first[i]):
+            scores[count] = beta * shares[i] * scratch.gains[a]
+            count += 1
+    return residuals, scores

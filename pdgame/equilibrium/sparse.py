@@ -1,0 +1,147 @@
+"""The logit equations of `dense`, with a sparse Jacobian, in NumPy and SciPy.
+
+This serves large graphical games, and all games that count actions.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.response import LIMIT_REGRET, ROUNDING, check
+from pdgame.game.couplings import Couplings
+from pdgame.game.profile import log_normalised, totals
+from pdgame.game.terms import Terms
+from pdgame.game.values import action_gains
+
+_DENSE_SIZE = 150  # Up to here an inverse is quicker than importing SciPy.
+_CROWD_STEP = 4.0  # In standard deviations of the counts: payoffs can change within a few.
+
+
+class Jacobian:
+    """The factored derivative of y − y[reference] − β·gain in y, with dead actions substituted."""
+
+    def __init__(
+        self, first: Ints, couplings: Couplings, q: Floats, betas: Floats, live: Any
+    ) -> None:
+        self._first, self._q = first, q
+        self._reference = references(first, q)
+        live = live & (self._reference != np.arange(len(q)))
+        self._live = np.flatnonzero(live)
+        rows, columns, entries = couplings(q)
+        entries = entries * betas[rows]
+        inner, outer = live[rows] & live[columns], ~live[rows] & live[columns]
+        place = np.cumsum(live) - 1
+        self._outer = rows[outer], columns[outer], entries[outer]
+        self._solve, self.sign = _factor(
+            place[rows[inner]], place[columns[inner]], entries[inner], len(self._live)
+        )
+
+    def solve(self, right: Floats) -> Floats:
+        """The change in y, which keeps q normalised."""
+        out = right - right[self._reference]
+        out[self._live] = self._solve(out[self._live])
+        rows, columns, entries = self._outer
+        out += np.bincount(rows, entries * out[columns], len(out))
+        return out - totals(self._first, self._q * out)
+
+
+class SparseLogit:
+    """A `System`. Player i's payoffs are multiplied by `scales[i]`, and y starts from `prior`."""
+
+    def __init__(self, terms: Terms, scales: Floats, spreads: Floats, prior: Floats) -> None:
+        self._terms, self._spreads, self._prior = terms, spreads, prior
+        self._scales = np.repeat(scales, np.diff(terms.first))
+        self._couplings = Couplings(terms)
+        # In a crowd, an action is as good as dead only when nobody at all is likely to play it.
+        self._shift = math.log(terms.crowd or 1)
+
+    def residual(self, x: Floats, out: Floats) -> tuple[float, bool]:
+        beta, y = math.expm1(x[-1]), x[:-1]
+        y[:] = log_normalised(self._terms.first, y)
+        self._q = np.exp(y)
+        _, gains, sizes = action_gains(self._terms, self._q)
+        tilt = y - self._prior
+        tilt -= tilt[references(self._terms.first, self._q)]
+        out[:-1] = tilt - beta * self._scales * gains
+        self._slopes = -tilt - self._scales * gains
+        noise = ROUNDING * (1 - y + beta * self._scales * sizes)
+        return float(np.max(np.abs(out[:-1]) / (1 - y))), bool((np.abs(out[:-1]) <= noise).all())
+
+    def factor(self, x: Floats, border: Floats, slack: float) -> float:
+        beta = math.expm1(x[-1])
+        live = self._q > slack * math.exp(-2 * (x[-1] + self._shift))
+        self._jacobian = Jacobian(
+            self._terms.first, self._couplings, self._q, beta * self._scales, live
+        )
+        # The border is eliminated last, as its full row would fill the sparse factors.
+        self._border, self._drift = border[:-1].copy(), self._jacobian.solve(self._slopes)
+        self._corner = border[-1] - self._border @ self._drift
+        return float(self._jacobian.sign * np.sign(self._corner))
+
+    def solve(self, right: Floats, out: Floats) -> None:
+        held = self._jacobian.solve(right[:-1])
+        out[-1] = (right[-1] - self._border @ held) / self._corner
+        out[:-1] = held - out[-1] * self._drift
+
+    def weigh(self, x: Floats, out: Floats) -> None:
+        out[:-1], out[-1] = 1 / (1 + np.minimum(x[:-1] + self._shift, 0) ** 2 / 9) ** 2, 1.0
+
+    def reach(self, x: Floats, tangent: Floats) -> float:
+        y, slopes = x[:-1], tangent[:-1]
+        room = 0.8 * np.maximum(-y - self._shift - x[-1] - 2, 0) + 1.5
+        spread = np.sqrt(self._terms.crowd * (np.exp(np.minimum(y, 0)) @ slopes**2))
+        return float(1 / max(np.max(slopes / room), spread / _CROWD_STEP, 1e-300))
+
+    def nears_limit(self, x: Floats) -> bool:
+        first = self._terms.first
+        y = log_normalised(first, x[:-1])
+        regrets = np.maximum.reduceat(y, first[:-1]) - np.add.reduceat(np.exp(y) * y, first[:-1])
+        return bool((regrets <= 2 * LIMIT_REGRET * self._spreads * math.expm1(x[-1]) + 1e-12).all())
+
+    def is_limit(self, x: Floats) -> bool:
+        q = np.exp(log_normalised(self._terms.first, x[:-1]))
+        return check(self._terms, q, 0.0, np.ones(len(self._spreads)), to_limit=True)[2]
+
+
+def references(first: Ints, q: Floats) -> Ints:
+    """For each action, the first of its player's likeliest, from which gains are measured."""
+    sizes = np.diff(first)
+    is_top = q == np.repeat(np.maximum.reduceat(q, first[:-1]), sizes)
+    tops = np.minimum.reduceat(np.where(is_top, np.arange(len(q)), len(q) - 1), first[:-1])
+    return np.repeat(tops, sizes)
+
+
+def _factor(
+    rows: Ints, columns: Ints, entries: Floats, size: int
+) -> tuple[Callable[[Floats], Floats], float]:
+    """A solver for the identity less these entries, and the sign of that determinant."""
+    scales = 1 / (1 + np.bincount(rows, np.abs(entries), size))
+    diagonal = np.arange(size)
+    entries = np.concatenate([scales, -entries * scales[rows]])
+    rows, columns = np.concatenate([diagonal, rows]), np.concatenate([diagonal, columns])
+    try:
+        if size <= _DENSE_SIZE:
+            matrix = np.bincount(rows * size + columns, entries, size * size).reshape(size, size)
+            inverse = np.linalg.inv(matrix)
+            return lambda right: inverse @ (scales * right), np.linalg.slogdet(matrix)[0]
+
+        from scipy.sparse import csc_array
+        from scipy.sparse.linalg import splu
+
+        lu = splu(csc_array((entries, (rows, columns)), shape=(size, size)))
+    except (np.linalg.LinAlgError, RuntimeError):  # Singular: the step will be rejected.
+        return lambda right: right * np.nan, 0.0
+    flips = np.count_nonzero(lu.U.diagonal() < 0) + _swaps(lu.perm_r[np.argsort(lu.perm_c)])
+    return lambda right: lu.solve(scales * right), -1.0 if flips % 2 else 1.0
+
+
+def _swaps(permutation: Ints) -> int:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = len(permutation)
+    graph = csr_array((np.ones(size), permutation, np.arange(size + 1)), shape=(size, size))
+    return int(size - connected_components(graph, directed=False, return_labels=False))
