@@ -117,7 +117,7 @@ def highest(
 def footer(game: Game, page: Page) -> Iterator[str]:
     """Says where to find every player."""
     return page.paragraph(
-        f"This sums up {game.count:,} players. To list them all, add -o FILE.csv or -o FILE.json."
+        f"This sums up {game.count:,} players. -o FILE.csv or -o FILE.json lists them all."
     )
 
 
