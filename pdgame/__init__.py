@@ -23,11 +23,13 @@ if TYPE_CHECKING:
     from pdgame.errors import ConvergenceError as ConvergenceError
     from pdgame.errors import InputError as InputError
     from pdgame.errors import PdgameError as PdgameError
+    from pdgame.formats.convert import convert as convert
     from pdgame.formats.examples import example as example
     from pdgame.formats.files import load as load
     from pdgame.formats.files import save as save
     from pdgame.gambit.compare import compare as compare
     from pdgame.game.game import Game as Game
+    from pdgame.game.generate import generate as generate
 
 __version__ = "0.1.0"
 
@@ -44,7 +46,9 @@ _HOMES = {
     "Report": "equilibrium.rationality",
     "anneal": "equilibrium.solve",
     "compare": "gambit.compare",
+    "convert": "formats.convert",
     "example": "formats.examples",
+    "generate": "game.generate",
     "load": "formats.files",
     "rationality": "equilibrium.rationality",
     "save": "formats.files",

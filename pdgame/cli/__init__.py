@@ -12,7 +12,8 @@ from pdgame import __version__
 from pdgame.errors import ConvergenceError, InputError, PdgameError
 from pdgame.report.text import SPELL_OUT, printable
 
-COMMANDS = ("solve", "sweep", "rationality", "compare", "example")  # In the order of the help.
+# In the order of the help.
+COMMANDS = ("solve", "sweep", "rationality", "compare", "example", "generate", "convert")
 
 # As a shell reports a program that SIGINT or SIGPIPE ended.
 INTERRUPTED = 130

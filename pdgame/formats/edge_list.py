@@ -109,10 +109,7 @@ def _layout(rows: list[Row], *, certain: bool) -> _Layout:
         first, second = _column(row, _SOURCE), _column(row, _TARGET)
         if first is None or second is None:
             continue
-        others = {cell for other in rows if other.cells != row.cells for cell in other.cells}
-        is_edge = {row.cells[first], row.cells[second]} & others or any(map(is_number, row.cells))
-        # A name such as 'v1' may be a player's: only `_check_first_row` sees all the rows.
-        if (certain and k == 0) or not (is_edge or _may_be_name(row.cells[first], rows[k + 1 :])):
+        if (certain and k == 0) or _is_header(row, first, second, rows[:k], rows[k + 1 :]):
             return _Layout(row, first, second, _column(row, _WEIGHT))
     top, body = rows[0], [row.cells for row in rows[1:]]
     above_numbers = [
@@ -127,9 +124,16 @@ def _layout(rows: list[Row], *, certain: bool) -> _Layout:
     return _Layout(None)
 
 
-def _may_be_name(word: str, rows: list[Row]) -> bool:
-    """Whether players are named on the pattern of this word, as 'node7' is on that of 'node1'."""
-    return any(row.cells[0][: len(word) - 1] == word[:-1] for row in rows) and word[-1] in "1aA"
+def _is_header(row: Row, first: int, second: int, above: list[Row], below: list[Row]) -> bool:
+    """Whether a row with a header's words is one, with nothing but titles above it."""
+    names = {cell for other in below if other.cells != row.cells for cell in other.cells}
+    source, target = row.cells[first], row.cells[second]
+    if source in names or target in names or any(map(is_number, row.cells)):
+        return False
+    if source[-1] in "1aA" and any(name[:-1] == source[:-1] for name in names):
+        return False  # Beside 'node3', 'node1' may be a player.
+    pairs = [other.cells[:2] for other in above if len(other.cells) > 1]
+    return not any(names.intersection(pair) or all(map(is_number, pair)) for pair in pairs)
 
 
 def _column(row: Row, pattern: re.Pattern[str]) -> int | None:

@@ -14,7 +14,7 @@ def example(name: str) -> Game:
     >>> example("prisoners").actions[0]
     ('cooperate', 'defect')
     """
-    return parse_game(example_text(name), name.removesuffix(".yaml") + ".yaml")
+    return parse_game(example_text(name).encode(), name.removesuffix(".yaml") + ".yaml")
 
 
 def example_text(name: str) -> str:

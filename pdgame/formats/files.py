@@ -1,17 +1,18 @@
 """Load and save games, in whichever format a file has."""
 
+import io
 import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from numpy.typing import ArrayLike
 
 from pdgame.errors import InputError
-from pdgame.formats.text import FilePath, read_text, replacing, source_name
+from pdgame.formats.text import FilePath, decode, read_bytes, replacing, source_name
 from pdgame.game.game import Game, Parameters
 from pdgame.messages import listed, located
 
@@ -19,16 +20,62 @@ from pdgame.messages import listed, located
 class Format(NamedTuple):
     """A file format. Its functions are named as "module.function", and imported when used."""
 
-    extensions: tuple[str, ...]
-    opening: str  # A pattern for the start of its text, for a file without a known extension.
-    reader: str  # Takes the text, and returns a game.
-    writer: str | None = None  # Takes a game and a text stream.
+    name: str  # Also its extension.
+    opening: str  # A pattern for its first characters, for a file without a known extension.
+    reader: str  # Takes the text, or the bytes, and returns a game.
+    writer: str = ""  # Takes a game and a stream.
+    fits: str = ""  # Says if the writer keeps a game's local terms. Else it gets the full table.
+    loses: tuple[str, ...] = ()
+    binary: bool = False
 
 
-FORMATS = (
-    Format((".nfg",), r"\s*NFG\s", "nfg_reader.read_nfg", "nfg_writer.write_nfg"),
-    Format((".yaml", ".yml", ".json"), "", "yaml_reader.read_yaml"),  # Last: it takes any text.
+_YAML = Format(
+    "yaml",
+    "",
+    "formats.yaml_reader.read_yaml",
+    "formats.yaml_writer.write_yaml",
+    fits="formats.yaml_writer.fits",
 )
+FORMATS = (
+    Format(
+        "npz",
+        "PK\x03\x04",
+        "formats.npz_reader.read_npz",
+        "formats.npz_writer.write_npz",
+        fits="game.pairwise.is_pairwise",
+        binary=True,
+    ),
+    Format(
+        "npy",
+        "\x93NUMPY",
+        "formats.npz_reader.read_npy",
+        "formats.npz_writer.write_npy",
+        loses=("title", "labels"),
+        binary=True,
+    ),
+    Format("nfg", r"\s*NFG\s", "formats.nfg_reader.read_nfg", "formats.nfg_writer.write_nfg"),
+    Format("efg", r"\s*EFG\s", "gambit.reader.read_efg"),
+    Format("agg", r"\s*#AGG\s", "gambit.reader.read_agg"),
+    Format("bagg", r"\s*#BAGG\s", "gambit.reader.read_bagg"),
+    Format(
+        "gam",
+        r"\s*\d+\s+\d+\s",
+        "formats.gam.read_gam",
+        "formats.gam.write_gam",
+        loses=("title", "labels"),
+    ),
+    Format(
+        "csv",
+        r"(?!\s*[-#%{[])(?:[^\n:,;\t]*+[,;\t][^\n:]*+\n|(?!title:).*[,;\t]\"?payoff )",
+        "formats.csv_reader.read_csv",
+        "formats.csv_writer.write_csv",
+        loses=("title",),
+    ),
+    _YAML,  # It takes any text, so no opening after it is tried.
+    _YAML._replace(name="json", writer="formats.yaml_writer.write_json"),
+)
+WRITABLE = {form.name: form for form in FORMATS if form.writer}
+_BY_EXTENSION = {f".{form.name}": form for form in FORMATS} | {".yml": _YAML}
 
 
 def load(path: FilePath, /, **parameters: ArrayLike) -> Game:
@@ -36,39 +83,73 @@ def load(path: FilePath, /, **parameters: ArrayLike) -> Game:
     path = os.fspath(path)
     if path != "-" and not os.path.exists(path):
         _suggest_example(path)
-    return parse_game(read_text(path), path, **parameters)
+    return parse_game(read_bytes(path), path, **parameters)
 
 
-def parse_game(text: str, path: str, /, **parameters: ArrayLike) -> Game:
-    """The game in the text of the file `path`, which gives the format and the default title."""
+def parse_game(data: bytes, path: str, /, **parameters: ArrayLike) -> Game:
+    """The game in the bytes of the file `path`, which gives the format and the default title."""
     name = source_name(path)
-    stem, extension = os.path.splitext(os.path.basename(path))
-    known = [form for form in FORMATS if extension.lower() in form.extensions]
-    form = known[0] if known else next(form for form in FORMATS if re.match(form.opening, text))
     with located(name):
-        beside = [os.path.dirname(path) or os.curdir] if form is FORMATS[-1] else []
-        game: Game = _function(form.reader)(text, *beside).at(**parameters)
+        game = _read(data, path).at(**parameters)
+    stem = os.path.splitext(os.path.basename(path))[0]
     title = game.title or (name if path == "-" else stem.encode(errors="replace").decode())
     family = partial(_member, game.family, name, title) if game.family else None
     return replace(game, title=title, family=family)
 
 
-def save(game: Game, path: FilePath) -> None:
-    """Write a game in the format that the extension names. An old file is replaced atomically."""
-    writers = {ext: form.writer for form in FORMATS if form.writer for ext in form.extensions}
-    extension = os.path.splitext(path)[1].lower()
-    if extension not in writers:
-        raise InputError(
-            f"{source_name(path)}: a game cannot be saved in this format. "
-            f"End the name with {listed(writers)}."
-        )
+def save(game: Game, path: FilePath, *, to: str | None = None, expand: bool = False) -> list[str]:
+    """Write a game, and return a sentence on each thing that the format could not keep.
+
+    The format is `to`, or else the one that the extension names. Local terms are kept where it can
+    hold them, unless `expand` asks for the full table. An old file is replaced atomically.
+    """
+    form = target_format(path, to)
     with replacing(path) as stream, located(source_name(path)):
-        _function(writers[extension])(game, stream)
+        return write_game(game, form, stream, expand=expand)
+
+
+def target_format(path: FilePath, to: str | None) -> Format:
+    """The format called `to`, or else the one that the path's extension names."""
+    form = WRITABLE.get(to) if to else _BY_EXTENSION.get(os.path.splitext(path)[1].lower())
+    if form is None or not form.writer:
+        names = listed([name if to else f".{name}" for name in WRITABLE])
+        remedy = f"Choose from {names}" if to else f"End the name with {names}"
+        raise InputError(f"{source_name(path)}: a game cannot be saved in this format. {remedy}.")
+    return form
+
+
+def write_game(game: Game, form: Format, stream: TextIO, *, expand: bool) -> list[str]:
+    """Write a game to an open stream, and return what `save` does."""
+    from pdgame.formats.losses import flattened, losses
+
+    keeps_terms = not expand and bool(form.fits) and _function(form.fits)(game)
+    written = game if keeps_terms else flattened(game)
+    if form.binary:
+        _function(form.writer)(written, stream.buffer)
+    else:
+        _function(form.writer)(written, stream)
+    return losses(game, form.name, form.loses, expanded=not (keeps_terms or expand))
+
+
+def _read(data: bytes, path: str) -> Game:
+    form = _BY_EXTENSION.get(os.path.splitext(path)[1].lower())
+    magic = (f for f in FORMATS if f.binary and data.startswith(f.opening.encode("latin-1")))
+    form = form or next(magic, None)
+    arguments: list[object]
+    if form and form.binary:
+        arguments = [io.BytesIO(data)]
+    else:
+        text = decode(data)
+        form = form or next(f for f in FORMATS if not f.binary and re.match(f.opening, text))
+        names_files = form.reader == _YAML.reader
+        arguments = [text, os.path.dirname(path) or os.curdir] if names_files else [text]
+    game: Game = _function(form.reader)(*arguments)
+    return game
 
 
 def _function(name: str) -> Any:
-    module, function = name.split(".")
-    return getattr(import_module(f"pdgame.formats.{module}"), function)
+    module, _, function = name.rpartition(".")
+    return getattr(import_module(f"pdgame.{module}"), function)
 
 
 def _member(

@@ -35,7 +35,7 @@ def read_nfg(text: str) -> Game:
     array([[10.],
            [20.]])
     """
-    scanner = _Scanner(text)
+    scanner = Scanner(text)
     for allowed in (["NFG"], ["1"], ["R", "D"]):
         if scanner.peek() not in allowed:
             raise scanner.unexpected("the header NFG 1 R")
@@ -49,12 +49,19 @@ def read_nfg(text: str) -> Game:
     if scanner.accept("{"):
         rows = _read_outcome_body(scanner, profiles, len(players))
     else:
-        rows = _read_rest(scanner, profiles * len(players), "payoff", _payoffs)
+        rows = read_payoff_list(scanner, profiles * len(players))
     tables = rows.reshape(*reversed(shape), len(players)).T
     return Game.from_arrays(*tables, players=players, actions=actions, title=title)
 
 
-class _Scanner:
+def read_payoff_list(scanner: "Scanner", size: int) -> Floats:
+    """Exactly `size` payoffs, and then the end of the file."""
+    return _read_rest(scanner, size, "payoff", _payoffs)
+
+
+class Scanner:
+    """A place among the tokens of a text."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.position = 0
@@ -117,7 +124,7 @@ def _distinct(labels: list[str]) -> list[str]:
 
 
 def _read_strategies(
-    scanner: _Scanner, players: list[str]
+    scanner: Scanner, players: list[str]
 ) -> tuple[list[int], list[list[str]] | None]:
     """How many strategies each player has, and their names if the file gives them."""
     scanner.expect("{", "before the strategies")
@@ -139,7 +146,7 @@ def _read_strategies(
     return shape, actions
 
 
-def _read_outcome_body(scanner: _Scanner, profiles: int, players: int) -> Floats:
+def _read_outcome_body(scanner: Scanner, profiles: int, players: int) -> Floats:
     run = re.compile(
         rf"(?:\s*+\{{\s*+{_STRING}(?:\s*+{_WORD}\s*+,?+){{{players}}}\s*+\}}){{1,9999}}"
     )
@@ -157,7 +164,7 @@ def _read_outcome_body(scanner: _Scanner, profiles: int, players: int) -> Floats
     return outcomes[numbers.astype(np.intp)]
 
 
-def _outcome_fault(scanner: _Scanner, players: int) -> InputError:
+def _outcome_fault(scanner: Scanner, players: int) -> InputError:
     scanner.take()
     scanner.string("the outcome's label, which may be empty,")
     for _ in range(players):
@@ -168,7 +175,7 @@ def _outcome_fault(scanner: _Scanner, players: int) -> InputError:
     return scanner.unexpected(f"'}}' after the {counted(players, 'payoff')} of this outcome")
 
 
-def _read_rest(scanner: _Scanner, size: int, noun: str, convert: Callable[[str], Floats]) -> Floats:
+def _read_rest(scanner: Scanner, size: int, noun: str, convert: Callable[[str], Floats]) -> Floats:
     """Exactly `size` numbers, and then the end of the file."""
     numbers, filled = np.empty(size), 0
     for match in _BLOCK.finditer(scanner.text, scanner.position):
@@ -192,7 +199,7 @@ def _read_rest(scanner: _Scanner, size: int, noun: str, convert: Callable[[str],
 
 
 def _convert(
-    scanner: _Scanner, block: str, convert: Callable[[str], Floats], passing: str = ""
+    scanner: Scanner, block: str, convert: Callable[[str], Floats], passing: str = ""
 ) -> Floats:
     """Convert the block at the scanner. Tokens that start with one of `passing` are not in it."""
     try:
@@ -207,7 +214,7 @@ def _convert(
         raise fault
 
 
-def _tokens(scanner: _Scanner) -> Iterator[str]:
+def _tokens(scanner: Scanner) -> Iterator[str]:
     return iter(scanner.take, "")
 
 

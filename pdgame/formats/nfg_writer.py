@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 from typing import TextIO
 
 from pdgame.game.game import Game
@@ -20,6 +20,12 @@ def write_nfg(game: Game, stream: TextIO) -> None:
         block = rows[start : start + _PROFILES_AT_ONCE].tolist()
         text = "".join(" ".join(map(repr, row)) + "\n" for row in block)
         stream.write(text.replace(".0 ", " ").replace(".0\n", "\n").replace("e+", "e"))
+
+
+def respelled(game: Game) -> list[str]:
+    """The labels that cannot be written as they are."""
+    labels = dict.fromkeys(chain(game.players, *game.actions))
+    return [label for label in labels if _ascii(label) != label]
 
 
 def _string(text: str) -> str:

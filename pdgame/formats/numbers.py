@@ -23,3 +23,12 @@ def parse_number(text: str) -> float | None:
         except ZeroDivisionError:
             return None
     return None
+
+
+def spell_number(number: float) -> str:
+    """The shortest text that reads back as the same float.
+
+    >>> spell_number(3.0), spell_number(0.1)
+    ('3', '0.1')
+    """
+    return repr(number).removesuffix(".0")

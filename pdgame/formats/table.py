@@ -19,6 +19,8 @@ DELIMITERS = ",;\t|"
 # The minus sign, and the full-width forms of East Asian keyboards.
 _PLAIN_DIGITS = {ord("−"): "-", **{code + 0xFEE0: chr(code) for code in b"0123456789.,+-"}}
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+_ACTIVE = re.compile(r"[-=+@\s]|[\d.][\d.,/:%eE+-]*\Z")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,9})(?:\.[0-9]{0,3}[1-9])?")
 # For each decimal mark, a number whose thousands are grouped by something else.
 _GROUPED = {
     mark: re.compile(
@@ -92,6 +94,25 @@ def parse_numbers(cells: Sequence[Cell], delimiter: str) -> list[float]:
 def is_number(text: str) -> bool:
     """Whether a cell has any reading as a finite number."""
     return bool(_readings(text))
+
+
+def guarded(label: str) -> str:
+    """A label that a spreadsheet will neither run as a formula nor respell as a number or date.
+
+    >>> [guarded(label) for label in ("=A1", "1/2", "08", "-1.5", "up")]
+    ["'=A1", "'1/2", "'08", '-1.5', 'up']
+    """
+    return "'" + label if _needs_guard(label) else label
+
+
+def unguarded(text: str) -> str:
+    """The label that `guarded` was given."""
+    return text[1:] if text.startswith("'") and _needs_guard(text) else text
+
+
+def _needs_guard(label: str) -> bool:
+    bare = label.lstrip("'")
+    return bool(_ACTIVE.match(bare)) and not _PLAIN_NUMBER.fullmatch(bare)
 
 
 def fold(name: str) -> str:

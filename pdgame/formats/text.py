@@ -1,5 +1,6 @@
 """Files to text, and text to files."""
 
+import io
 import os
 import stat
 import sys
@@ -27,17 +28,36 @@ def source_name(path: FilePath) -> str:
 
 
 def read_text(path: FilePath) -> str:
-    """The text of a file, or of standard input for "-", in UTF-8, UTF-16 or Windows-1252."""
+    """The text of a file, or of standard input for "-"."""
+    data = read_bytes(path)
+    with located(source_name(path)):
+        return decode(data)
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """The bytes of a file, or of standard input for "-"."""
+    with located(source_name(path)):
+        try:
+            if os.fspath(path) != "-":
+                with open(path, "rb") as stream:
+                    return _drain(stream)
+            if sys.stdin is None:
+                raise OSError("it is closed")
+            return _drain(sys.stdin.buffer)
+        except OSError as error:
+            raise InputError(f"cannot read this file: {_reason(error)}. Check the path.") from None
+
+
+def decode(data: bytes) -> str:
+    """Bytes as text, from UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    with located(source_name(path)):
-        data = _read_bytes(os.fspath(path))
-        matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
-        # The library's own ranking puts Windows-1252 first for UTF-8 as plain as "café €5".
-        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-        if match is None or "\0" in str(match):
-            raise InputError("this is not a text file. Save it as plain text, in UTF-8.")
-        return str(match)
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # The library's own ranking puts Windows-1252 first for UTF-8 as plain as "café €5".
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if match is None or "\0" in str(match):
+        raise InputError("this is not a text file. Save it as plain text, in UTF-8.")
+    return str(match)
 
 
 @contextmanager
@@ -84,26 +104,13 @@ def _draft(path: str) -> Iterator[TextIO]:
             os.unlink(draft)
 
 
-def _read_bytes(path: str) -> bytes:
-    try:
-        if path != "-":
-            with open(path, "rb") as stream:
-                return _drain(stream)
-        if sys.stdin is None:
-            raise OSError("it is closed")
-        return _drain(sys.stdin.buffer)
-    except OSError as error:
-        raise InputError(f"cannot read this file: {_reason(error)}. Check the path.") from None
-
-
 def _drain(stream: BinaryIO) -> bytes:
-    blocks, size = [], 0
+    data = io.BytesIO()
     while block := stream.read(1 << 20):
-        blocks.append(block)
-        size += len(block)
-        if size > MAX_BYTES:
+        data.write(block)
+        if data.tell() > MAX_BYTES:
             raise InputError(f"the file is larger than the limit of {MAX_BYTES:,} bytes.")
-    return b"".join(blocks)
+    return data.getvalue()
 
 
 def _reason(error: OSError) -> str:

@@ -55,7 +55,7 @@ def edge_game(
         sizes = None if weights is None else np.abs(weights).repeat(2)
         totals = np.bincount(edges.ravel(), sizes, len(players))
         tables = [table / np.where(totals, totals, 1)[:, None, None] for table in tables]
-    which = edges % [len(table) for table in tables]
+    which = edges % np.array([len(table) for table in tables], np.int64)
     if weights is not None:
         check_payoff_count(2 * len(edges) * len(actions) ** 2)
         with np.errstate(over="ignore"):

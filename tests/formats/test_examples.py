@@ -54,3 +54,21 @@ def test_paths_pass_the_event_that_they_show(name, kind):
 def test_a_higher_share_gives_more():
     a, b, c = mean_actions(example("public_goods"), beta=1)
     assert 0 < a < b < c
+
+
+@pytest.mark.parametrize("n", [2, 6])
+def test_volunteers_mix_as_the_formula_says(n):
+    chance = solve(example("volunteers").at(n=n)).profile[0][0]
+    assert chance == pytest.approx(1 - 0.25 ** (1 / (n - 1)), abs=1e-5)
+
+
+def test_only_the_hubs_borrow():
+    game = example("local_public_good")
+    shares = zip(game.players, solve(game).profile, strict=True)
+    assert [name for name, (buy, _) in shares if buy < 0.5] == ["Ann", "Eve"]
+
+
+@pytest.mark.parametrize(("benefit", "share"), [(4, 0), (6, 1)])
+def test_the_safer_technology_spreads(benefit, share):
+    result = solve(example("technology_adoption").at(benefit=benefit, side=3), beta=5)
+    assert result.profile.flat[::2] == pytest.approx(share, abs=1e-6)

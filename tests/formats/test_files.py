@@ -46,7 +46,7 @@ def test_save_goes_by_the_extension(tmp_path):
     game = load(tmp_path / "g.yaml")
     save(game, tmp_path / "g.NFG")
     assert load(tmp_path / "g.NFG").to_arrays().tolist() == [[1, 3]]
-    with pytest.raises(InputError, match=r"End the name with '\.nfg'"):
+    with pytest.raises(InputError, match=r"End the name with .*'\.nfg'"):
         save(game, tmp_path / "g.xlsx")
 
 

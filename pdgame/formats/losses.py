@@ -1,0 +1,37 @@
+"""What a game loses in a format that cannot hold all of it."""
+
+from collections.abc import Collection
+
+from pdgame.errors import InputError
+from pdgame.game.game import Game
+from pdgame.messages import listed
+
+
+def flattened(game: Game) -> Game:
+    """The game as one full table, or an error that says which formats need none."""
+    try:
+        return game.expand()
+    except InputError as error:
+        remedy = "Local terms stay small in .yaml, and games on edges in .npz."
+        if game.terms.is_counting:
+            remedy = "Use fewer players: only formulas hold such a game compactly."
+        raise InputError(f"{error} {remedy}") from None
+
+
+def losses(game: Game, name: str, loses: Collection[str], *, expanded: bool) -> list[str]:
+    """A sentence on each loss to the format `name`, which cannot hold the parts in `loses`."""
+    remarks = []
+    if expanded and (game.terms.is_graphical or game.terms.is_counting):
+        remarks.append(f"The game is expanded to one table for all {game.count:,} players.")
+    if game.parameters:
+        remarks.append(
+            f"Payoffs are written as numbers, without the parameters {listed(game.parameters)}."
+        )
+    if loses:
+        remarks.append(f"A .{name} file keeps no {' and no '.join(loses)}.")
+    if name == "nfg":
+        from pdgame.formats.nfg_writer import respelled
+
+        if changed := respelled(game):
+            remarks.append(f"Labels are respelled so that Gambit takes them: {listed(changed)}.")
+    return remarks

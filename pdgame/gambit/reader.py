@@ -1,0 +1,55 @@
+"""Gambit's trees and action-graph games, read as their strategic form.
+
+A short file can describe more strategies than memory holds, so a child process expands it.
+"""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from importlib.util import find_spec
+
+from pdgame.errors import InputError
+from pdgame.formats.nfg_reader import read_nfg
+from pdgame.gambit.process import INSTALL
+from pdgame.game.game import Game
+
+TIME_LIMIT = 60.0  # Seconds.
+
+
+def read_efg(text: str) -> Game:
+    """A game tree."""
+    note = "This is the tree's reduced strategic form: an action is a plan for the whole game."
+    return _strategic_form(text, "efg", note)
+
+
+def read_agg(text: str) -> Game:
+    """An action-graph game."""
+    return _strategic_form(text, "agg", "This is the action-graph game's strategic form.")
+
+
+def read_bagg(text: str) -> Game:
+    """A Bayesian action-graph game."""
+    note = "This is the Bayesian game's strategic form, in which each type is a player."
+    return _strategic_form(text, "bagg", note)
+
+
+def _strategic_form(text: str, kind: str, note: str) -> Game:
+    if find_spec("pygambit") is None:
+        raise InputError(f"reading an .{kind} file needs pygambit. Install it with: {INSTALL}")
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "pdgame.gambit.strategic_form", kind],
+            input=text.encode(),
+            capture_output=True,
+            timeout=TIME_LIMIT,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(
+            f"Gambit did not expand this game in {TIME_LIMIT:g} s. Use a smaller one."
+        ) from None
+    if done.returncode:
+        lines = done.stderr.decode(errors="replace").strip().splitlines()
+        raise InputError(lines[-1] if lines else "Gambit crashed on this file. Check its contents.")
+    return replace(read_nfg(done.stdout.decode(errors="replace")), notes=(note,))
