@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from array import array
 from contextlib import suppress
 from itertools import islice
@@ -76,6 +77,7 @@ def read_edge_list(text: str, *, header: bool | None = None, weighted: bool = Tr
 
 def _bare(text: str) -> str:
     """The text without comments, and with attributes cut down to the weight. Lines stay put."""
+    text = unicodedata.normalize("NFC", text)  # Else a name with an accent could be two players.
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     has_size_line = text.startswith("%%MatrixMarket")
     if (last := max(text.rfind("#"), text.rfind("%"))) >= 0:

@@ -41,6 +41,10 @@ def test_names_may_hold_spaces_and_separators():
     assert triples('New York,"Paris, TX"\nLyon,New York\n')[0] == ("New York", "Paris, TX", 1)
 
 
+def test_an_accent_is_the_same_in_either_encoding():
+    assert len(read_edge_list("Zo\xe9,Bo\nZoe\u0301,Cy\n").players) == 3
+
+
 def test_a_first_row_is_an_edge_if_its_names_come_again():
     assert len(triples("v1,v2\nv2,v3\n")) == len(triples("from,to\nto,fro\n")) == 2
 

@@ -13,6 +13,8 @@ t "" 3 "" { 1, 1/2 }
 """
 # Two players, two action nodes. Each node pays by the number of players on it: 5 or 1, 3 or 2.
 AGG = b"#AGG\n2\n2\n0\n2 2\n0 1\n0 1\n1 0\n1 1\n0\n5 1\n0\n3 2\n"
+# The same, with one type for each player.
+BAGG = b"#BAGG\n2\n2\n0\n1 1\n1\n1\n2\n2\n0 1\n0 1\n1 0\n1 1\n0\n5 1\n0\n3 2\n"
 
 
 def test_a_tree_is_read_as_its_strategic_form():
@@ -21,8 +23,9 @@ def test_a_tree_is_read_as_its_strategic_form():
     assert (game.players, "strategic form" in game.notes[0]) == (("Entrant", "Firm"), True)
 
 
-def test_an_action_graph_is_read_as_its_strategic_form():
-    assert parse_game(AGG, "-").to_arrays()[0].tolist() == [[1, 5], [3, 2]]
+@pytest.mark.parametrize("text", [AGG, BAGG], ids=["agg", "bagg"])
+def test_an_action_graph_is_read_as_its_strategic_form(text):
+    assert parse_game(text, "-").to_arrays()[0].tolist() == [[1, 5], [3, 2]]
 
 
 def test_gambits_complaint_is_passed_on():
