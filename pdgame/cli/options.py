@@ -90,6 +90,21 @@ def update_options(callback: Callback) -> Callback:
     return with_update
 
 
+def plot_option(callback: Callback) -> Callback:
+    """Add `--plot FILE`, which reaches the command as `plot`. A bad name fails before any work."""
+
+    @click.option("--plot", metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")
+    @functools.wraps(callback)
+    def with_plot(plot: str | None, **options: Any) -> None:
+        if plot is not None:
+            from pdgame.cli.plot_file import check_plot_file
+
+            check_plot_file(plot)
+        callback(plot=plot, **options)
+
+    return with_plot
+
+
 def load_game(source: str, settings: Sequence[str]) -> Game:
     """The game in a file, with the parameters of `--set`."""
     parameters = one_setting(settings)

@@ -51,8 +51,7 @@ class Output:
             yield sys.stdout
             sys.stdout.flush()
             return
-        if any(_same_file(self.path, source) for source in inputs):
-            raise InputError(f"-o {self.path} would overwrite an input. Choose another name.")
+        self.spare(inputs)
         with replacing(self.path) as stream:
             try:
                 yield stream
@@ -60,6 +59,11 @@ class Output:
                 if keep and stream.name != self.path and stream.tell():
                     self._keep(stream)
                 raise
+
+    def spare(self, inputs: Iterable[str]) -> None:
+        """Refuse to overwrite any of these files."""
+        if self.path != "-" and any(same_file(self.path, source) for source in inputs):
+            raise InputError(f"-o {self.path} would overwrite an input. Choose another name.")
 
     def _keep(self, draft: TextIO) -> None:
         older = os.path.exists(self.path)
@@ -104,7 +108,8 @@ def output_options(default: str) -> Callable[[Callback], Callback]:
     return decorate
 
 
-def _same_file(path: str, source: str) -> bool:
+def same_file(path: str, source: str) -> bool:
+    """Whether writing to `path` would replace this input, which may be standard input."""
     try:
         return os.path.isfile(path) and os.path.samestat(
             os.stat(path), os.stat(0 if source == "-" else source)
