@@ -15,6 +15,7 @@ test: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python scripts/bench_gambit.py
 	$(BIN)/python scripts/bench_startup.py
+	$(BIN)/python scripts/bench_networks.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

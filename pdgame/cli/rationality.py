@@ -31,7 +31,7 @@ def command(source: str, play: str, settings: tuple[str, ...], output: Output) -
         game = options.load_game(source, settings)
         output = output.suited_to(game)
         output.pass_on_notes(source, game)
-        with output.open([source, play]) as stream:
+        with output.open([source, play, *game.sources]) as stream:
             weights = read_play(play, game)
             bar.begin("Measuring")
             report = rationality(game, weights)

@@ -52,7 +52,7 @@ def command(
         game = options.load_game(source, settings)
         output = output.suited_to(game)
         output.pass_on_notes(source, game)
-        with output.open([source]) as stream:
+        with output.open([source, *game.sources]) as stream:
             bar.begin("Solving")
             if asked is None and output.format == "table":
                 *ladder, result = anneal(

@@ -123,6 +123,7 @@ class _Tally:
     def watch(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
         noted = None
         for outcome in outcomes:
+            self._output.spare(outcome.game.sources if outcome.game else ())
             if outcome.game and noted != (outcome.job.source, outcome.game.notes):
                 noted = outcome.job.source, outcome.game.notes
                 self._output.pass_on_notes(outcome.job.source, outcome.game)

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.repair import Repair
 from pdgame.equilibrium.response import TOLERANCE, check
 from pdgame.equilibrium.run import Point, Run, Stop, checkpoints, out_of_time
 from pdgame.equilibrium.watch import Watch
@@ -20,6 +21,7 @@ from pdgame.game.terms import Terms
 
 _STAGE_TOLERANCE = 2e-2
 _STAGE_UPDATES = 3  # For each player.
+_TOLERANCES = (1e-3, 1e-6, TOLERANCE)  # In turn: polish is wasted where play is about to jump.
 
 
 def anneal_network(
@@ -35,11 +37,16 @@ def anneal_network(
     stage = 2 / (float(links.spreads.sum()) / len(sizes) or span)
     last_stage = 200 * stage
 
-    def settle(work: WorkList, beta: float, is_test: bool) -> Point | Stop:
-        if not work.relax(beta, TOLERANCE) and watch.tick(beta):
-            from pdgame.equilibrium.repair import Repair
+    repair: Repair | None = None
 
-            Repair(terms, links, shares, work.q, beta, watch).run()
+    def settle(work: WorkList, beta: float, is_test: bool) -> Point | Stop:
+        nonlocal repair
+        if repair:  # Updates would only leave a repaired equilibrium again.
+            repair.raise_to(beta)
+        elif not all(work.relax(beta, step) for step in _TOLERANCES) and watch.tick(beta):
+            mending = Repair(terms, links, shares, work.q, watch)
+            mending.settle(beta)
+            repair = mending if is_test else None
         residual, passed, is_limit = check(terms, work.q, beta, shares, to_limit=is_test)
         if passed:
             return Point(beta, work.q, residual, (), "annealed", is_limit)

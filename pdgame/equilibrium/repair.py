@@ -12,9 +12,8 @@ import math
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
-from pdgame.compiled import Entry
 from pdgame.equilibrium.principal import trace_from
-from pdgame.equilibrium.response import TOLERANCE, new_scratch, respond
+from pdgame.equilibrium.response import TOLERANCE, some_residuals
 from pdgame.equilibrium.sparse import Jacobian
 from pdgame.equilibrium.watch import Watch
 from pdgame.game.couplings import Couplings
@@ -27,39 +26,50 @@ from pdgame.game.values import pass_seconds
 _ROUNDS = 60
 _COARSE = 1e-2  # The residual that patches remove in the first round.
 _LARGEST_PATCH = 120
+_LARGEST_RATIO = 1.8
+_SMALLEST_RATIO = 1.005
 _MOST_NEWTON_PLAYERS = 200_000
 
 
 class Repair:
-    """Moves the profile `q`, in place, to an equilibrium at β."""
+    """Moves the profile `q`, in place, to an equilibrium."""
 
-    def __init__(
-        self, terms: Terms, links: Links, shares: Floats, q: Floats, beta: float, watch: Watch
-    ) -> None:
+    def __init__(self, terms: Terms, links: Links, shares: Floats, q: Floats, watch: Watch) -> None:
         self._terms, self._links, self._shares, self._q = terms, links, shares, q
-        self._beta, self._watch = beta, watch
-        self._everyone = np.arange(len(shares))
-        # β in units of a typical table's spread.
-        self._stiffness = (
-            beta * float(np.median(links.spreads[:10_000])) if len(links.spreads) else 0
-        )
-        self.patches = 0
+        self._watch, self._everyone = watch, np.arange(len(shares))
+        self._spread = float(links.spreads.sum()) / max(len(links.spreads), 1)
+        self._beta = self._stiffness = 0.0  # The latter is β times a typical table's spread.
 
-    def run(self) -> bool:
-        """Return whether it succeeded, within its rounds and the time limit."""
-        for attempt in range(_ROUNDS):
-            self._patch_all(_COARSE * 0.5 ** min(attempt, 12))
+    def settle(self, beta: float, *, is_near: bool = False) -> bool:
+        """Return whether it succeeded. From an equilibrium at a near β, Newton goes first."""
+        self._beta, self._stiffness, fewest = beta, beta * self._spread, math.inf
+        for attempt in range(-1 if is_near else 0, _ROUNDS):
+            if attempt >= 0:
+                self._patch_all(_COARSE * 0.25 ** min(attempt, 8))
             self._newton()
-            unsettled = int((self._residuals(self._everyone)[0] > TOLERANCE).sum())
-            if not unsettled or not self._watch.tick(self._beta, unsettled):
+            residuals = self._residuals(self._everyone)[0]
+            unsettled, far = int((residuals > TOLERANCE).sum()), int((residuals > _COARSE).sum())
+            fewest = min(fewest, far)
+            spreading = far > 3 * fewest + (20 if is_near else 100 + len(residuals) / 50)
+            if not unsettled or spreading or not self._watch.tick(beta, unsettled):
                 break
         return not unsettled
 
+    def raise_to(self, target: float) -> bool:
+        """Go on from the β last settled, by smaller ratios where larger ones fail."""
+        beta, ratio = self._beta, _LARGEST_RATIO
+        while beta < target and ratio > _SMALLEST_RATIO and self._watch.tick(beta):
+            start, trial = self._q.copy(), min(beta * ratio, target)
+            if self.settle(trial, is_near=True):
+                beta, ratio = trial, min(ratio**1.5, _LARGEST_RATIO)
+            else:
+                self._q[:], ratio = start, ratio**0.25
+        return beta == target
+
     def _residuals(self, players: Ints) -> tuple[Floats, Floats]:
-        """These players' residuals, less what rounding explains, and their gains times β."""
         terms, seconds = self._terms, 50 * pass_seconds(self._terms)
         arguments = players, self._q, self._beta, self._shares, self._links.profiles
-        return _residuals.sized(seconds)(terms, *arguments)
+        return some_residuals.sized(seconds)(terms, *arguments)
 
     def _above(self, players: Ints, threshold: float) -> list[tuple[float, int]]:
         residuals = self._residuals(players)[0]
@@ -107,7 +117,6 @@ class Repair:
 
     def _solve(self, members: Ints) -> bool:
         """Trace log q = (1 − t)·log q₀ + t·β·u from t = 0 to 1, as a game with the prior q₀."""
-        self.patches += 1
         actions, shares = actions_of(self._terms, members), self._shares[members]
         prior = np.log(np.maximum(self._q[actions], 1e-12 / (1 + self._stiffness) ** 2))
         betas = np.repeat(
@@ -131,12 +140,13 @@ class Repair:
         game, actions = restrict(terms, region, q), actions_of(terms, region)
         couplings = Couplings(game)
         betas = np.repeat(self._beta * self._shares[region], np.diff(game.first))
-        y, worst = np.log(np.maximum(q[actions], 1e-300)), math.inf
-        for iteration in range(12):
+        y, history = np.log(np.maximum(q[actions], 1e-300)), [math.inf] * 4
+        while self._watch.tick(self._beta):
             residuals, scores = self._residuals(region)
-            if residuals.max() < TOLERANCE / 10 or (iteration > 3 and residuals.max() > worst / 2):
+            history.append(float(np.maximum(residuals, 0).sum()))
+            if residuals.max() < TOLERANCE / 10 or min(history[-4:]) > 0.7 * min(history[:-4]):
                 return
-            worst, play = residuals.max(), q[actions]
+            play = q[actions]
             live = play * (1 + self._stiffness) ** 2 > 1e-6
             change = Jacobian(game.first, couplings, play, betas, live).solve(y - scores)
             if not np.isfinite(change).all():
@@ -146,21 +156,3 @@ class Repair:
             y = np.where(y > -4, np.maximum(y - change, y - 1), y - change)
             y = log_normalised(game.first, np.minimum(y, ceiling))
             q[actions] = np.exp(y)
-
-
-@Entry
-def _residuals(
-    terms: Terms, players: Ints, q: Floats, beta: float, shares: Floats, profiles: int
-) -> tuple[Floats, Floats]:
-    scratch, count = new_scratch(terms, profiles), 0
-    for i in players:
-        count += terms.first[i + 1] - terms.first[i]
-    residuals, scores, count = np.empty(len(players)), np.empty(count), 0
-    for k in range(len(players)):
-        i = players[k]
-        gap, noise = respond(terms, i, q, beta * shares[i], scratch)
-        residuals[k] = gap - noise
-        for a in range(terms.first[i + 1] - terms.first[i]):
-            scores[count] = beta * shares[i] * scratch.gains[a]
-            count += 1
-    return residuals, scores

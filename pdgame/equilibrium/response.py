@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats
+from pdgame.arrays import Floats, Ints
 from pdgame.compiled import Entry, allocating_kernel, inlined_kernel, kernel
 from pdgame.game.spread import payoff_spread, spreads_in_play
 from pdgame.game.terms import Terms
@@ -135,3 +135,22 @@ def is_nash_limit(terms: Terms, q: Floats, scratch: Scratch) -> bool:
             if not regret <= LIMIT_REGRET * at_stake:
                 return False
     return True
+
+
+@Entry
+def some_residuals(
+    terms: Terms, players: Ints, q: Floats, beta: float, shares: Floats, profiles: int
+) -> tuple[Floats, Floats]:
+    """These players' residuals, less what rounding explains, and their gains times β."""
+    scratch, count = new_scratch(terms, profiles), 0
+    for i in players:
+        count += terms.first[i + 1] - terms.first[i]
+    residuals, scores, count = np.empty(len(players)), np.empty(count), 0
+    for k in range(len(players)):
+        i = players[k]
+        gap, noise = respond(terms, i, q, beta * shares[i], scratch)
+        residuals[k] = gap - noise
+        for a in range(terms.first[i + 1] - terms.first[i]):
+            scores[count] = beta * shares[i] * scratch.gains[a]
+            count += 1
+    return residuals, scores

@@ -16,8 +16,9 @@ from pdgame.game.profile import log_normalised, totals
 from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 
-_DENSE_SIZE = 150  # Up to here an inverse is quicker than importing SciPy.
+_DENSE_SIZE = 100  # Up to here dense algebra is quicker than importing SciPy.
 _CROWD_STEP = 4.0  # In standard deviations of the counts: payoffs can change within a few.
+_SINGULAR = (lambda right: right * np.nan), 0.0  # The step that needs it will be rejected.
 
 
 class Jacobian:
@@ -122,18 +123,22 @@ def _factor(
     diagonal = np.arange(size)
     entries = np.concatenate([scales, -entries * scales[rows]])
     rows, columns = np.concatenate([diagonal, rows]), np.concatenate([diagonal, columns])
+    if size <= _DENSE_SIZE:
+        matrix = np.bincount(rows * size + columns, entries, size * size).reshape(size, size)
+        sign = float(np.linalg.slogdet(matrix)[0])
+        return (
+            (lambda right: np.asarray(np.linalg.solve(matrix, scales * right), float), sign)
+            if sign
+            else _SINGULAR
+        )
+
+    from scipy.sparse import csc_array
+    from scipy.sparse.linalg import splu
+
     try:
-        if size <= _DENSE_SIZE:
-            matrix = np.bincount(rows * size + columns, entries, size * size).reshape(size, size)
-            inverse = np.linalg.inv(matrix)
-            return lambda right: inverse @ (scales * right), np.linalg.slogdet(matrix)[0]
-
-        from scipy.sparse import csc_array
-        from scipy.sparse.linalg import splu
-
         lu = splu(csc_array((entries, (rows, columns)), shape=(size, size)))
-    except (np.linalg.LinAlgError, RuntimeError):  # Singular: the step will be rejected.
-        return lambda right: right * np.nan, 0.0
+    except RuntimeError:
+        return _SINGULAR
     flips = np.count_nonzero(lu.U.diagonal() < 0) + _swaps(lu.perm_r[np.argsort(lu.perm_c)])
     return lambda right: lu.solve(scales * right), -1.0 if flips % 2 else 1.0
 

@@ -25,7 +25,6 @@ from pdgame.game.terms import Terms, offsets
 from pdgame.game.values import pass_seconds
 
 _THREADED = 20_000  # Queued players of one colour that are worth sharing among threads.
-_BATCH = 32
 _SLICE = 2_000_000  # Updates between looks at the clock.
 _WINDOW = 100  # Sweeps over which progress is judged.
 _PATIENCE = 5  # Windows in which the residuals must halve.
@@ -182,26 +181,11 @@ def _enqueue(work: _Work, i: int) -> None:
     work.queued[colour] += 1
 
 
-@inlined_kernel
-def _fetch(terms: Terms, work: _Work, batch: Ints) -> float:
-    """Read what these updates will need, in a loop short enough for the waits to overlap."""
-    total = 0.0
-    for i in batch:
-        total += work.players[i]["gap"] + work.last_move[terms.first[i]]
-        for t in range(terms.term_start[i], terms.term_start[i + 1]):
-            j = terms.scopes[terms.scope_start[t + 1] - 1]
-            total += terms.cells[terms.table_start[t]] + work.q[terms.first[j]]
-    return float(total)
-
-
 @kernel
 def _update(
     terms: Terms, work: _Work, queue: Ints, beta: float, tolerance: float, scratch: Scratch
 ) -> None:
-    for k in range(len(queue)):
-        if k % _BATCH == 0:
-            scratch.likely[0] = _fetch(terms, work, queue[k : k + _BATCH])
-        i = queue[k]
+    for i in queue:
         player = work.players[i]
         own_beta = beta * player["share"]
         own, last = work.q[terms.first[i] : terms.first[i + 1]], work.last_move[terms.first[i] :]

@@ -5,6 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
+
+from pdgame.cli import main
 
 PDGAME = [sys.executable, "-m", "pdgame"]
 LONG_SWEEP = [*PDGAME, "sweep", "dilemma.yaml", "--beta", "0", "--set", "punishment=1..3 step 1e-4"]
@@ -81,3 +84,12 @@ def test_a_small_solve_imports_nothing_heavy():
     assert "numpy" in imported
     heavy = {"numba", "scipy", "pygambit", "rich", "multiprocessing", "importlib.metadata", "dask"}
     assert not imported & heavy
+
+
+@pytest.mark.parametrize("command", ["solve", "sweep", "compare"])
+def test_an_edge_list_is_never_overwritten(tmp_path, command):
+    edges, game = tmp_path / "friends.csv", tmp_path / "net.yaml"
+    edges.write_text("0,1\n1,2\n")
+    game.write_text("network: {edges: friends.csv, payoffs: {buy: 0.6, borrow: buy > 0}}")
+    result = CliRunner().invoke(main, [command, str(game), "--beta", "1", "-o", str(edges)])
+    assert (result.exit_code, edges.read_text()) == (2, "0,1\n1,2\n")
