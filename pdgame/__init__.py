@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pdgame.batch.jobs import Outcome as Outcome
     from pdgame.batch.run import sweep_many as sweep_many
+    from pdgame.equilibrium.branches import Diagram as Diagram
+    from pdgame.equilibrium.branches import branches as branches
     from pdgame.equilibrium.brouwer import Brouwer as Brouwer
     from pdgame.equilibrium.rationality import Report as Report
     from pdgame.equilibrium.rationality import rationality as rationality
@@ -37,6 +39,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Brouwer": "equilibrium.brouwer",
     "ConvergenceError": "errors",
+    "Diagram": "equilibrium.branches",
     "Equilibrium": "equilibrium.result",
     "Event": "equilibrium.result",
     "Game": "game.game",
@@ -45,6 +48,7 @@ _HOMES = {
     "PdgameError": "errors",
     "Report": "equilibrium.rationality",
     "anneal": "equilibrium.solve",
+    "branches": "equilibrium.branches",
     "compare": "gambit.compare",
     "convert": "formats.convert",
     "example": "formats.examples",

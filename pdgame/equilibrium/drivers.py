@@ -71,8 +71,9 @@ class SparseDriver:
         record["fineness"], record["resolution"] = task.fineness, task.resolution
         earlier, landings = record["landed"], np.empty((len(task.answers), task.rows.shape[1]))
         with np.errstate(all="ignore"):
+            steps = min(most_steps, 1)
             targets = np.minimum(task.betas * span, 1e300)
-            status = follow(self._system, record, task.rows, targets, landings, task.events, 1)
+            status = follow(self._system, record, task.rows, targets, landings, task.events, steps)
         for k in range(earlier, record["landed"]):
             is_limit = status == AT_LIMIT and k == record["landed"] - 1
             beta = float(record["checkpoint"] / span if is_limit else task.betas[k])

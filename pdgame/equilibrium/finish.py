@@ -9,6 +9,7 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.stability import response_jacobian
+from pdgame.game.couplings import Couplings
 from pdgame.game.profile import totals
 from pdgame.game.spread import payoff_spreads
 from pdgame.game.terms import Terms
@@ -30,7 +31,7 @@ def finish_on_support(terms: Terms, earlier: Floats, later: Floats) -> Floats:
         live = np.flatnonzero(q)
         _, gains, _ = action_gains(terms, q)
         excess = np.sqrt(q) * (gains - totals(first, q * gains)) * np.repeat(scales, np.diff(first))
-        matrix = response_jacobian(terms, q, scales, live)
+        matrix = response_jacobian(Couplings(terms), q, scales, live)
         change = np.linalg.lstsq(matrix, excess[live], rcond=1e-6)[0]
         q[live] = np.maximum(q[live] - np.sqrt(q[live]) * change, 0.0)
     return q / totals(first, q)

@@ -53,7 +53,7 @@ def trace_from(
     terms: Terms, shares: Floats, beta: float, prior: Floats, most_steps: int
 ) -> Floats | None:
     """The solution of log q = prior + β·u, traced from the prior; or None. It is not checked."""
-    task = _new_task(terms, shares, np.array([beta]), False, Care())
+    task = new_task(terms, shares, np.array([beta]), False, Care())
     task.rows[0, :-1] = task.rows[-1, :-1] = prior
     driver, status = driver_for(terms), RUNNING
     while status == RUNNING and (steps_left := most_steps - _steps_tried(task)) > 0:
@@ -81,7 +81,7 @@ def _finish(terms: Terms, shares: Floats, lost: Run, watch: Watch, care: Care) -
     return None
 
 
-def _new_task(terms: Terms, shares: Floats, betas: Floats, to_limit: bool, care: Care) -> Task:
+def new_task(terms: Terms, shares: Floats, betas: Floats, to_limit: bool, care: Care) -> Task:
     width = int(terms.first[-1]) + 1
     rows, answers = np.zeros((PATH_ROWS + 1, width)), np.empty((len(betas) + to_limit, width + 2))
     return Task(shares, betas, *care, np.zeros(1, STATE), rows, answers, np.empty((32, 3)))
@@ -95,7 +95,7 @@ def _attempt(
     terms: Terms, shares: Floats, betas: Floats, to_limit: bool, watch: Watch, most_steps: int,
     care: Care,
 ) -> Run:  # fmt: skip
-    task, driver = _new_task(terms, shares, betas, to_limit, care), driver_for(terms)
+    task, driver = new_task(terms, shares, betas, to_limit, care), driver_for(terms)
     steps_left = allowed = int(most_steps / care.fineness)
     events: list[Event] = []
     answers_before: list[int] = []

@@ -7,6 +7,7 @@ as much as q does.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,8 @@ from pdgame.errors import InputError
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 from pdgame.game.values import action_gains
+
+Play: TypeAlias = Sequence[ArrayLike] | Mapping[str, ArrayLike]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +41,18 @@ class Report:
         return float(self.regret.max())
 
 
-def rationality(game: Game, play: Sequence[ArrayLike] | Mapping[str, ArrayLike]) -> Report:
+def rationality(game: Game, play: Play) -> Report:
     """Assess observed or stated play: counts or probabilities for each player's actions.
 
     >>> game = Game.from_arrays([1, 0])
     >>> round(float(np.exp(rationality(game, [[90, 10]]).rationality[0])), 9)
     9.0
     """
+    return assess(game, Profile(checked_play(game, play), game.terms.first))
+
+
+def checked_play(game: Game, play: Play) -> Floats:
+    """Each player's counts or probabilities, normalised, as one flat profile."""
     if isinstance(play, Mapping):
         if set(play) != set(game.players):
             raise InputError(f"play is given for {list(play)}, not for {list(game.players)}.")
@@ -52,7 +60,7 @@ def rationality(game: Game, play: Sequence[ArrayLike] | Mapping[str, ArrayLike])
     if len(play) != len(game.players):
         raise InputError(f"expected play for {len(game.players)} players, got {len(play)}.")
     parts = map(_distribution, game.players, game.sizes, play)
-    return assess(game, Profile(np.concatenate(list(parts)), game.terms.first))
+    return np.concatenate(list(parts))
 
 
 def assess(

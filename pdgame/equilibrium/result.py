@@ -10,7 +10,8 @@ from pdgame.arrays import Floats
 from pdgame.equilibrium.rationality import Report, assess
 from pdgame.equilibrium.stability import is_stable
 from pdgame.game.game import Game
-from pdgame.game.profile import Profile
+from pdgame.game.profile import Profile, log_normalised
+from pdgame.game.values import action_gains
 
 
 class Event(NamedTuple):
@@ -33,7 +34,7 @@ class Equilibrium:
     profile: Profile  # profile[i] is player i's probabilities.
     residual: float  # The largest gap between a probability and its Boltzmann response.
     events: tuple[Event, ...]
-    branch: Literal["principal", "annealed"]
+    branch: Literal["principal", "annealed", "other"]  # "other" is a branch that a search found.
     limit: bool  # Whether this is the Nash limit.
 
     @property
@@ -42,6 +43,13 @@ class Equilibrium:
         if isinstance(self.beta, dict):
             return np.array(list(self.beta.values()))
         return np.full(len(self.profile), self.beta)
+
+    @cached_property
+    def log_profile(self) -> Profile:
+        """The logarithms of the probabilities, also of those too small to hold as numbers."""
+        q, first = self.profile.flat, self.game.terms.first
+        scores = np.repeat(self.betas, self.game.sizes) * action_gains(self.game.terms, q)[1]
+        return Profile(np.log(q, where=q > 1e-4, out=log_normalised(first, scores)), first)
 
     @cached_property
     def report(self) -> Report:

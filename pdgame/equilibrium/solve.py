@@ -1,24 +1,25 @@
 """Solve a game at one β, at many, or in the Nash limit."""
 
 import math
-import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.betas import Beta as Beta
+from pdgame.equilibrium.betas import checked_beta
 from pdgame.equilibrium.brouwer import Brouwer, relax
+from pdgame.equilibrium.rationality import Play, checked_play
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.route import MOST_TRACED_ACTIONS, find
 from pdgame.equilibrium.run import Point, Run
-from pdgame.equilibrium.watch import UNWATCHED, Progress, Watch
+from pdgame.equilibrium.watch import Progress, Watch, new_watch
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 
-Beta: TypeAlias = float | Mapping[str, float]
 Update: TypeAlias = str | Brouwer
 
 _NO_BETAS = np.empty(0)
@@ -28,6 +29,7 @@ def solve(
     game: Game,
     beta: Beta | None = None,
     *,
+    start: Play | None = None,
     update: Update = "newton",
     time_limit: float | None = None,
     threads: int | None = None,
@@ -39,10 +41,15 @@ def solve(
     which follows the principal branch, or one of the plain rules of `Brouwer`. Raises
     `ConvergenceError` if there is no checked answer within `time_limit` seconds.
 
+    With `start`, counts or probabilities for each player, it is the equilibrium that play settles
+    on from there: under slow adjustment, or under a plain rule without its schedule.
+
     A large network uses `threads` (by default, every core), and the answer does not depend on
     them. `progress` is told the β reached, and in a large network how many have yet to settle.
     """
-    watch = _watch(time_limit, threads, progress)
+    watch = new_watch(time_limit, threads, progress)
+    if start is not None:
+        return _from_start(game, beta, start, update, watch)
     if beta is None:
         return _to_limit(game, _NO_BETAS, update, watch)[0]
     return _at_betas(game, [beta], update, watch)[0]
@@ -57,14 +64,16 @@ def anneal(
     progress: Progress | None = None,
 ) -> list[Equilibrium]:
     """The equilibria at β = 0 and at round values of β on the way, and last the Nash limit."""
-    _check_game(game)
+    check_game(game)
     cells = game.terms.cells
     spread = float(np.ptp(cells)) if len(cells) else 0.0
     lowest = math.floor(math.log10(0.1 / max(spread, 1e-250))) if spread else 0
     ladder = [float(f"{m}e{e}") for e in range(lowest, lowest + 36) for m in (1, 2, 5)]
     if game.terms.is_graphical and game.terms.first[-1] > MOST_TRACED_ACTIONS:
         ladder = ladder[3:8]  # In an annealed network each is as much work as the limit.
-    return _to_limit(game, np.array([0.0, *ladder]), update, _watch(time_limit, threads, progress))
+    return _to_limit(
+        game, np.array([0.0, *ladder]), update, new_watch(time_limit, threads, progress)
+    )
 
 
 def sweep(
@@ -77,12 +86,12 @@ def sweep(
     progress: Progress | None = None,
 ) -> list[Equilibrium]:
     """The equilibrium at each β, in the order given, from one pass along the path."""
-    return _at_betas(game, betas, update, _watch(time_limit, threads, progress))
+    return _at_betas(game, betas, update, new_watch(time_limit, threads, progress))
 
 
 def _at_betas(game: Game, betas: Iterable[Beta], update: Update, watch: Watch) -> list[Equilibrium]:
-    _check_game(game)
-    asked = [_checked_beta(game, beta) for beta in betas]
+    check_game(game)
+    asked = [checked_beta(game, beta) for beta in betas]
     rays = [_ray(beta) for beta in asked]
     wanted: dict[tuple[float, ...] | None, set[float]] = {}
     for direction, distance in rays:
@@ -105,8 +114,29 @@ def _at_betas(game: Game, betas: Iterable[Beta], update: Update, watch: Watch) -
     return [_equilibrium(game, b, points[ray]) for b, ray in zip(asked, rays, strict=True)]
 
 
+def _from_start(
+    game: Game, beta: Beta | None, start: Play, update: Update, watch: Watch
+) -> Equilibrium:
+    from pdgame.equilibrium.settle import settle
+
+    check_game(game)
+    if beta is None:
+        raise InputError("a start needs a β to settle at. Give one.")
+    asked, q = checked_beta(game, beta), checked_play(game, start)
+    direction, distance = _ray(asked)
+    shares = np.array(direction) if direction else _equal_shares(len(game.players))
+    if update == "newton":
+        run = settle(game.terms, shares, distance, q, watch)
+    else:
+        rule = update if isinstance(update, Brouwer) else Brouwer(update)
+        run = relax(game.terms, shares, np.array([distance]), rule, False, watch, (distance, q))
+    if run.stop:
+        raise ConvergenceError(run.stop.message)
+    return _equilibrium(game, asked, run.points[0])
+
+
 def _to_limit(game: Game, betas: Floats, update: Update, watch: Watch) -> list[Equilibrium]:
-    _check_game(game)
+    check_game(game)
     run = _run(game, _equal_shares(len(game.players)), betas, True, update, watch)
     if run.stop:
         raise ConvergenceError(run.stop.message)
@@ -143,48 +173,9 @@ def _equal_shares(players: int) -> Floats:
     return np.ones(players)
 
 
-def _check_game(game: object) -> None:
+def check_game(game: object) -> None:
     if not isinstance(game, Game):
         raise InputError(
             f"expected a Game, got {type(game).__name__}. "
             "Use pdgame.load(path) or pdgame.Game.from_arrays(...)."
         )
-
-
-def _checked_beta(game: Game, beta: Beta) -> float | dict[str, float]:
-    if isinstance(beta, float) or not isinstance(beta, Mapping):
-        return _checked_number(beta)
-    players = set(game.players)
-    shown = ", ".join(map(repr, game.players[:8])) + (", ..." if len(players) > 8 else "")
-    for name in beta:
-        if name not in players:
-            raise InputError(f"β is given for {name!r}, but the players are {shown}.")
-    for name in game.players:
-        if name not in beta:
-            raise InputError(f"no β is given for {name!r}. Give one for each player, or just one.")
-    return {name: _checked_number(beta[name]) for name in game.players}
-
-
-def _checked_number(beta: float) -> float:
-    try:
-        number = float(beta)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(
-            f"β must be a number, or a mapping from players to numbers, got {beta!r}."
-        ) from None
-    if not 0 <= number < math.inf:
-        raise InputError(
-            f"β must be finite and at least 0, got {number}. "
-            "Use 0 for random play, or solve without β for the Nash limit."
-        )
-    return number + 0.0  # Turns -0.0 into 0.0.
-
-
-def _watch(time_limit: float | None, threads: int | None, progress: Progress | None) -> Watch:
-    if time_limit is None and threads is None and progress is None:
-        return UNWATCHED
-    if time_limit is not None and not time_limit > 0:
-        raise InputError(f"the time limit must be more than 0 seconds, got {time_limit}.")
-    if threads is not None and not 1 <= threads <= 1024:
-        raise InputError(f"threads must be from 1 to 1,024, got {threads}.")
-    return Watch(time.monotonic() + (time_limit or math.inf), threads, progress)

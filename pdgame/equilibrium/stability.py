@@ -1,11 +1,11 @@
 """Whether an equilibrium attracts the slow adjustment dq/dt = B(q) − q."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdgame.arrays import Floats, Ints
 from pdgame.game.couplings import Couplings
 from pdgame.game.game import Game
-from pdgame.game.terms import Terms
 
 MOST_ACTIONS = 1500  # In play. Eigenvalues cost the cube of this: a few seconds.
 
@@ -15,27 +15,32 @@ def is_stable(game: Game, q: Floats, betas: Floats) -> bool | None:
 
     None when too many actions are in play to find them all.
     """
-    cells, crowd = game.terms.cells, game.terms.crowd
+    rates = growth_rates(Couplings(game.terms), q, betas)
+    # A bifurcation point itself, where the largest eigenvalue is 1 up to rounding, is not stable.
+    return None if rates is None else bool(rates.real.max() < 1 - 1e-12)
+
+
+def growth_rates(couplings: Couplings, q: Floats, betas: Floats) -> NDArray[np.complex128] | None:
+    """The eigenvalues of the Jacobian of B, if there are not too many."""
+    cells, crowd = couplings.terms.cells, couplings.terms.crowd
     stiffness = float(betas.max() * np.ptp(cells)) * max(crowd, 1) if len(cells) else 0.0
     live = np.flatnonzero(q > 1e-14 / (1 + min(stiffness, 1e100)) ** 2)
     if len(live) > MOST_ACTIONS:
         return None
-    rates = np.linalg.eigvals(response_jacobian(game.terms, q, betas, live)).real
+    rates = np.linalg.eigvals(response_jacobian(couplings, q, betas, live)).astype(np.complex128)
     # In a crowd, the modes in which some players rise as others fall have the opposite rates.
-    growth = max(rates.max(), -rates.min() / (crowd - 1)) if crowd > 1 else rates.max()
-    # A bifurcation point itself, where the largest eigenvalue is 1 up to rounding, is not stable.
-    return bool(growth < 1 - 1e-12)
+    return np.concatenate([rates, -rates / (crowd - 1)]) if crowd > 1 else rates
 
 
-def response_jacobian(terms: Terms, q: Floats, betas: Floats, live: Ints) -> Floats:
+def response_jacobian(couplings: Couplings, q: Floats, betas: Floats, live: Ints) -> Floats:
     """A matrix over the `live` actions that has the eigenvalues of the Jacobian of B at q.
 
     The Jacobian is β·Σ·U, with Σ the covariance of each player's action and U the derivatives of
     the action values. Σ factors as R·Rᵀ, and β·Rᵀ·U·R is better balanced.
     """
-    place = np.full(len(q), -1)
+    terms, place = couplings.terms, np.full(len(q), -1)
     place[live] = np.arange(len(live))
-    rows, columns, entries = Couplings(terms)(q)
+    rows, columns, entries = couplings(q)
     rows, columns = place[rows], place[columns]
     kept = (rows >= 0) & (columns >= 0)
     matrix = np.zeros((len(live), len(live)))

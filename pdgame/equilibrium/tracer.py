@@ -16,7 +16,7 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.compiled import kernel
-from pdgame.linear import add_scaled, fill, set_product, set_scaled, weighted_dot
+from pdgame.linear import add_scaled, dot, fill, set_product, set_scaled, weighted_dot
 
 RUNNING, ARRIVED, AT_LIMIT, LOST = range(4)
 FOLD, BIFURCATION = range(2)
@@ -114,7 +114,8 @@ def follow(
     """Try up to `steps` steps, and return RUNNING, ARRIVED, AT_LIMIT or LOST.
 
     `state` is a record of type STATE, zero at first but for its inputs. `rows` has PATH_ROWS rows,
-    zero at first but for the solution at β = 0 in row 0. The first arrival at each of the rising
+    zero at first but for a solution in `point`, usually at β = 0, and in `border` the way to set
+    out from it, if that is not towards higher β. The first arrival at each of the rising
     `targets` goes into `answers`. If that has a row more than there are targets, the path goes on
     to the Nash limit, which follows the targets reached before it. A row of `events` is a kind, a
     β, and the number of answers before it. The caller empties `events` between calls.
@@ -125,7 +126,8 @@ def follow(
     )  # fmt: skip
     # Numba compiles a callee anew for every level above it, so `_correct` is called only here.
     if state["step"] == 0:
-        path.border[-1], state["softness"] = 1.0, 1.0
+        path.border[-1] += 0.0 if dot(path.border, path.border) else 1.0
+        state["softness"] = 1.0
         state["orientation"] = _correct(system, state, path, path.point, 1e-7, 1.0)[1]
         _start(system, state, path, targets, answers)
     state["events"] = 0
@@ -178,7 +180,7 @@ def follow(
 
 @kernel
 def _start(system: System, state: Any, path: Path, targets: Floats, answers: Floats) -> None:
-    path.point[-1] = 0.0
+    path.point[-1] = path.point[-1] if path.point[-1] > 1e-15 else 0.0
     for k in range(len(path.stir)):
         path.stir[k] = ((k + 1) * (k + 8) * 40503 % 1021 / 1021 - 0.5) / math.sqrt(len(path.stir))
     _find_tangent(system, path, path.tangent)
@@ -324,13 +326,14 @@ def _next_goal(
     system: System, state: Any, path: Path, length: float, targets: Floats
 ) -> tuple[float, bool]:
     """The next τ to land on that this step may reach, or infinity, and if it is a checkpoint."""
-    highest = path.trial[-1]
-    if not _is_rising(path, length):
+    highest, is_rising = path.trial[-1], _is_rising(path, length)
+    if not is_rising:
         slope = max(abs(path.tangent[-1]), abs(path.trial_tangent[-1]))
         highest = max(path.point[-1], highest) + 0.5 * length * slope
     target = targets[state["landed"]] if state["landed"] < len(targets) else np.inf
     while state["checkpoint"] < target and math.log1p(state["checkpoint"]) <= highest:
-        if system.nears_limit(path.trial):
+        is_ahead = is_rising and math.log1p(state["checkpoint"]) > path.point[-1]
+        if is_ahead and system.nears_limit(path.trial):
             return math.log1p(state["checkpoint"]), True
         state["checkpoint"] *= 10
     return (math.log1p(target) if math.log1p(target) <= highest else np.inf), False
@@ -416,3 +419,7 @@ def _move_on(
     state["softness"] = 1 + weighted_dot(path.echo, path.echo, path.weights)
     state["furthest"] = max(state["furthest"], path.point[-1])
     state["steps"] += 1
+    while _FIRST_CHECKPOINT < state["checkpoint"] < np.inf:  # A path that fell meets them again.
+        if math.log1p(state["checkpoint"] / 10) <= path.point[-1] + 1:
+            break
+        state["checkpoint"] /= 10

@@ -1,6 +1,7 @@
 """The derivatives of action values in the other players' probabilities, as a sparse matrix."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,11 +26,14 @@ class Couplings:
     """
 
     def __init__(self, terms: Terms) -> None:
-        self._terms = terms
-        self._groups = [] if terms.is_counting else list(_groups(terms))
+        self.terms = terms
+
+    @cached_property
+    def _groups(self) -> list[_Group]:
+        return [] if self.terms.is_counting else list(_groups(self.terms))
 
     def __call__(self, q: Floats) -> tuple[Ints, Ints, Floats]:
-        first = self._terms.first
+        first = self.terms.first
         parts = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
         for owners, others, blocks in self._blocks(q):
             rows = first[owners, None, None] + np.arange(blocks.shape[1])[:, None]
@@ -41,7 +45,7 @@ class Couplings:
         return np.concatenate(all_rows), np.concatenate(all_columns), np.concatenate(all_entries)
 
     def _blocks(self, q: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
-        terms = self._terms
+        terms = self.terms
         if terms.is_counting:
             blocks = counted_couplings.sized(4 * pass_seconds(terms))(terms, np.array(q))
             if terms.crowd:

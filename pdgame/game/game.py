@@ -13,7 +13,7 @@ from pdgame.arrays import Floats, Ints
 from pdgame.errors import InputError
 from pdgame.game.counts import tabulate
 from pdgame.game.labels import Names
-from pdgame.game.terms import Terms, pack_normal_form, unpack
+from pdgame.game.terms import Terms, frozen, pack_normal_form, unpack
 
 if TYPE_CHECKING:
     from pdgame.game.counting import GivenRules
@@ -185,6 +185,17 @@ class Game:
             axes = [size if player in scope else 1 for player, size in enumerate(shape)]
             payoffs[owner] += table.transpose(np.argsort(scope)).reshape(axes)
         return payoffs
+
+    def scaled(self, factors: Sequence[float]) -> "Game":
+        """The same game with each player's payoffs multiplied by its factor, and no parameters."""
+        from pdgame.game.subgames import restrict
+
+        terms = self.terms
+        if not terms.crowd:  # Every term gets a table of its own.
+            terms = restrict(terms, np.arange(len(self.players)), np.zeros(terms.first[-1]))
+        bounds = np.append(terms.table_start, len(terms.cells))[terms.term_start]
+        cells = terms.cells * np.repeat(factors, np.diff(bounds))
+        return Game(self.players, self.actions, frozen(terms._replace(cells=cells)), self.title)
 
     def expand(self) -> "Game":
         """The same game in normal form. The players of a symmetric game are numbered from 1."""

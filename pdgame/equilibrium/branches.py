@@ -1,0 +1,208 @@
+"""Search for every branch of equilibria. The search is thorough, but no proof of completeness.
+
+Each solution found that lies on no known branch is traced both ways. Solutions come from three
+places: beside each bifurcation, along its null vectors; from each small support at a large β,
+since every regular Nash equilibrium ends a branch; and from random starts at several β.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import overload
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.betas import Beta, checked_beta
+from pdgame.equilibrium.curve import Branch
+from pdgame.equilibrium.newton import Newton, refine
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.solve import check_game, solve
+from pdgame.equilibrium.stability import response_jacobian
+from pdgame.equilibrium.starts import random_starts, support_starts
+from pdgame.equilibrium.walk import walk
+from pdgame.equilibrium.watch import Progress, Watch, new_watch
+from pdgame.errors import ConvergenceError, InputError
+from pdgame.game.couplings import Couplings
+from pdgame.game.game import Game
+from pdgame.game.spread import payoff_spreads
+
+MOST_ACTIONS = 300
+MOST_BRANCHES = 300
+_SUPPORT_BETA = 1e5  # Times each player's spread, like the next.
+_RANDOM_BETAS = (7.0, 23.0, 110.0)
+_OFFSET = 0.02  # From a bifurcation, in log-probability.
+_SAME = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram:
+    """The branches that the search found, with the principal one first."""
+
+    game: Game
+    branches: tuple[Branch, ...]
+    is_cut_short: bool  # Whether the search stopped at MOST_BRANCHES.
+
+    @property
+    def nash(self) -> list[Equilibrium]:
+        """The distinct Nash equilibria at the ends of the branches."""
+        return _distinct([end for branch in self.branches for end in branch.ends], 1e-4)
+
+    def at(self, beta: float) -> list[Equilibrium]:
+        """The equilibria of every branch at this β, with the answer of `solve` first."""
+        found = [solve(self.game, beta)]
+        for branch in self.branches:
+            found += _on_branch(branch, beta)
+        return _distinct(found, _SAME)
+
+
+@overload
+def branches(
+    game: Game, beta: None = None, *, seed: int = 0, time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> Diagram: ...  # fmt: skip
+@overload
+def branches(
+    game: Game, beta: Beta, *, seed: int = 0, time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> list[Equilibrium]: ...  # fmt: skip
+def branches(
+    game: Game, beta: Beta | None = None, *, seed: int = 0, time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> Diagram | list[Equilibrium]:  # fmt: skip
+    """The diagram of all branches found, or with β all the equilibria found there."""
+    _check_size(game)
+    asked = None if beta is None else checked_beta(game, beta)
+    if isinstance(asked, Mapping):
+        scaled = game.scaled(list(asked.values()))
+        found = branches(scaled, 1.0, seed=seed, time_limit=time_limit, progress=progress)
+        return [
+            replace(refine(game, asked, result.log_profile.flat), branch=result.branch)
+            for result in found
+        ]
+    search = _Search(game, new_watch(time_limit, None, progress), seed)
+    search.run(asked)
+    diagram = Diagram(game, tuple(search.found), len(search.found) >= MOST_BRANCHES)
+    if asked is not None and diagram.is_cut_short:
+        raise ConvergenceError(
+            f"the game has more than {MOST_BRANCHES} branches. Use solve with a start instead."
+        )
+    return diagram if asked is None else diagram.at(asked)
+
+
+def principal_branch(game: Game) -> Branch:
+    """The branch from uniform play at β = 0."""
+    _check_size(game)
+    return _Search(game, Watch(), 0).found[0]
+
+
+class _Search:
+    def __init__(self, game: Game, watch: Watch, seed: int) -> None:
+        self._game, self._watch, self._rng = game, watch, np.random.default_rng(seed)
+        self._newton, self._spreads = Newton(game.terms), payoff_spreads(game.terms)
+        self._span = float(self._spreads.max()) or 1.0
+        self._rising = np.eye(1, game.terms.first[-1] + 1, game.terms.first[-1])[0]
+        principal = walk(game, self._span, 0 * self._rising, self._rising, watch)
+        if principal is None:
+            raise ConvergenceError("the principal branch could not be followed from β = 0.")
+        ends = tuple(replace(end, branch="principal") for end in principal.ends)
+        self.found = [replace(principal, ends=ends)]
+        self._switched = 0
+
+    def run(self, beta: float | None) -> None:
+        game, sizes = self._game, self._game.sizes
+        self._switch()
+        poorest = float(self._spreads[self._spreads > 0].min(initial=self._span))
+        large = _SUPPORT_BETA / max(poorest, 1e-4 * self._span)
+        for start in support_starts(sizes, balanced=not game.terms.crowd, rng=self._rng):
+            self._try(large, start, bold=len(sizes) == 2)
+        count = min(2 * int(sizes.sum()), 40)
+        for at in [scaled / self._span for scaled in _RANDOM_BETAS] + ([beta] * 2 if beta else []):
+            for start in random_starts(sizes, count, self._rng):
+                self._try(at, start, bold=False)
+
+    def _try(self, beta: float, start: Floats, *, bold: bool) -> None:
+        if not self._watch.tick(beta):
+            raise ConvergenceError("time ran out in the search for branches. Raise the time limit.")
+        if len(self.found) < MOST_BRANCHES:
+            y = self._newton.converge(np.full(len(start), beta), start, bold=bold)
+            if y is not None:
+                self._add(np.append(y, math.log1p(beta * self._span)), self._rising)
+                self._switch()
+
+    def _add(self, point: Floats, heading: Floats) -> None:
+        if len(self.found) < MOST_BRANCHES and not self._is_known(point):
+            branch = walk(self._game, self._span, point, heading, self._watch)
+            if branch and branch.betas.min() * self._span > 1e-3:  # Else it is the principal.
+                self.found.append(branch)
+
+    def _is_known(self, point: Floats) -> bool:
+        beta, q = math.expm1(point[-1]) / self._span, np.exp(point[:-1])
+        return any(
+            np.abs(result.profile.flat - q).max() < _SAME
+            for branch in self.found
+            for result in _on_branch(branch, beta, near=q)
+        )
+
+    def _switch(self) -> None:
+        """Look beside each bifurcation of the branches not yet examined."""
+        while self._switched < len(self.found):
+            branch = self.found[self._switched]
+            self._switched += 1
+            for position, event in zip(branch.event_positions, branch.events, strict=True):
+                if event.kind == "bifurcation":
+                    for point, heading in self._beside(branch, position):
+                        self._add(point, heading)
+
+    def _beside(self, branch: Branch, position: float) -> Iterator[tuple[Floats, Floats]]:
+        """Solutions a little to either side in β, from starts along the null vectors."""
+        terms, (beta, y) = self._game.terms, branch.interpolate(position)
+        live = np.flatnonzero(y > -30)
+        betas = np.full(len(self._spreads), beta)
+        matrix = response_jacobian(Couplings(terms), np.exp(y), betas, live) - np.eye(len(live))
+        _, values, rows = np.linalg.svd(matrix)
+        null = rows[values <= max(1e-3, values[-1])] / np.exp(y[live] / 2)
+        # With several, symmetry puts the branches along the projections of single actions.
+        mixes = np.vstack([null.T, self._rng.normal(size=(4 * len(null), len(null)))])
+        for mix in mixes[np.abs(mixes).max(axis=1) > 1e-3][:40] if len(null) > 1 else [[1.0]]:
+            direction = np.zeros(len(y))
+            direction[live] = mix @ null
+            direction /= np.abs(direction).max()
+            for side, size in ((1, 0.3), (-1, 0.3), (1, -0.3), (-1, -0.3), (1, 1), (-1, -1)):
+                near = float(beta) * (1 + side * _OFFSET)
+                found = self._newton.converge(np.full(len(y), near), y + size * direction)
+                if found is not None:
+                    yield np.append(found, math.log1p(near * self._span)), self._rising
+
+
+def _on_branch(branch: Branch, beta: float, near: Floats | None = None) -> list[Equilibrium]:
+    """The branch's equilibria at β, those past its traced ends included; only any `near` this."""
+    beyond = [at for at in branch.end_positions if branch.betas[int(at)] <= beta]
+    positions = np.array([*branch.crossings(beta), *beyond])
+    if near is not None and len(positions):
+        gaps = np.abs(np.exp(branch.interpolate(positions)[1]) - near).max(axis=1)
+        positions = positions[gaps < 0.02]
+    found = []
+    for position in positions.tolist():
+        try:
+            found.append(branch.point(position, beta))
+        except ConvergenceError:  # Within interpolation's error of a fold, but on its empty side.
+            continue
+    return found
+
+
+def _distinct(results: list[Equilibrium], tolerance: float) -> list[Equilibrium]:
+    kept: list[Equilibrium] = []
+    for result in results:
+        if all(np.abs(result.profile.flat - old.profile.flat).max() > tolerance for old in kept):
+            kept.append(result)
+    return kept
+
+
+def _check_size(game: Game) -> None:
+    check_game(game)
+    if game.terms.first[-1] > MOST_ACTIONS:
+        raise InputError(
+            f"the search for branches takes at most {MOST_ACTIONS} actions in all, and this game "
+            f"has {game.terms.first[-1]:,}. Use solve with a start to find other equilibria."
+        )

@@ -1,0 +1,64 @@
+"""Newton's method at one β, from a given start."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.betas import Beta, checked_beta
+from pdgame.equilibrium.response import ROUNDING, check
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.sparse import Jacobian, references
+from pdgame.errors import ConvergenceError
+from pdgame.game.couplings import Couplings
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile, log_normalised
+from pdgame.game.terms import Terms
+from pdgame.game.values import action_gains
+
+
+class Newton:
+    """Solves one game's logit equations from many starts."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._terms, self._couplings = terms, Couplings(terms)
+
+    def converge(self, betas: Floats, start: Floats, *, bold: bool = False) -> Floats | None:
+        """The log-probabilities of a solution with these βs, one an action; or None.
+
+        A `bold` search gives up as soon as a step would take a likely action below probability 0.
+        """
+        first = self._terms.first
+        y, least, stalled = log_normalised(first, start), math.inf, 0
+        for _ in range(40):
+            q = np.exp(y)
+            _, gains, sizes = action_gains(self._terms, q)
+            misfit = y - y[references(first, q)] - betas * gains
+            size = float(np.max(np.abs(misfit) / (1 - y + betas * sizes)))
+            least, stalled = (size, 0) if size < 0.8 * least else (least, stalled + 1)
+            if size <= ROUNDING / 8 or (stalled and size <= ROUNDING):
+                return y
+            with np.errstate(all="ignore"):
+                change = -Jacobian(first, self._couplings, q, betas, q > 0).solve(misfit)
+            likely = q > 1e-6
+            if stalled > 5 or not np.isfinite(change).all() or (bold and change[likely].min() < -1):
+                return None
+            # Values are linear in each player's q, so likely actions move in q and not in log q.
+            linear = np.log1p(np.clip(change, -0.9, 1e3))
+            dead = np.minimum(y + change, np.maximum(y + 3, -5))
+            y = log_normalised(first, np.where(likely & (y + change > -25), y + linear, dead))
+        return None
+
+
+def refine(game: Game, beta: Beta, log_start: Floats) -> Equilibrium:
+    """The checked equilibrium at β that Newton's method finds from these log-probabilities."""
+    asked = checked_beta(game, beta)
+    own = np.array([*asked.values()] if isinstance(asked, Mapping) else [asked] * len(game.players))
+    y = Newton(game.terms).converge(np.repeat(own, game.sizes), log_start)
+    if y is not None:
+        residual, passed, _ = check(game.terms, np.exp(y), 1.0, own)
+        if passed:
+            profile = Profile(np.exp(y), game.terms.first)
+            return Equilibrium(game, asked, profile, residual, (), "annealed", False)
+    raise ConvergenceError(f"there is no equilibrium near this play at β = {own.max():.6g}.")

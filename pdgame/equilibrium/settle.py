@@ -1,0 +1,55 @@
+"""The equilibrium that slow adjustment, dq/dt = B(q) − q, reaches from a given play."""
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.newton import Newton
+from pdgame.equilibrium.response import check
+from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
+from pdgame.equilibrium.watch import Watch
+from pdgame.game.profile import log_normalised
+from pdgame.game.terms import Terms
+from pdgame.game.values import action_gains
+
+_LONGEST = 3000.0  # In units of the time that a player takes to adjust.
+_MOST_STEPS = 20_000
+_NEAR = 1e-5  # Play this near to rest is handed to Newton's method.
+_MOST_NEWTON_ACTIONS = 30_000
+
+
+def settle(terms: Terms, shares: Floats, beta: float, start: Floats, watch: Watch) -> Run:
+    """Follow the adjustment from `start` until it rests."""
+    from scipy.integrate import RK23
+
+    betas = np.repeat(beta * shares, np.diff(terms.first))
+
+    def log_response(q: Floats) -> Floats:
+        return log_normalised(terms.first, betas * action_gains(terms, np.maximum(q, 0))[1])
+
+    flow = RK23(
+        lambda _, q: np.exp(log_response(q)) - q, 0, start, _LONGEST, 1.0, rtol=1e-4, atol=1e-7
+    )
+    near = _NEAR if len(start) <= _MOST_NEWTON_ACTIONS else 5e-11
+    for _ in range(_MOST_STEPS):
+        speed = float(np.abs(flow.f).max())
+        if speed < near:
+            q = np.maximum(flow.y, 0)
+            if len(q) <= _MOST_NEWTON_ACTIONS:
+                y = Newton(terms).converge(
+                    betas, np.where(q > 1e-4, np.log(q + 1e-300), log_response(q))
+                )
+                q = q if y is None or np.abs(np.exp(y) - q).max() > 100 * near else np.exp(y)
+            residual, passed, _ = check(terms, q, beta, shares)
+            if passed and (speed < 1e-12 or flow.t > 0):
+                return Run([Point(beta, q, residual, (), "annealed", False)])
+            near /= 10
+        if not watch.tick(beta):
+            return Run([], out_of_time(beta))
+        if flow.status != "running":
+            break
+        flow.step()
+    message = (
+        f"play does not settle from this start at β = {beta:.4g}: it cycles or crawls, with a "
+        f"residual of {speed:.2g}. Solve without a start, or list the equilibria with branches."
+    )
+    return Run([], Stop("unsettled", message, beta))

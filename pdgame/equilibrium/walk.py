@@ -1,0 +1,106 @@
+"""Trace a whole branch from any point on it, and keep every node."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.curve import Branch, Nodes
+from pdgame.equilibrium.drivers import driver_for
+from pdgame.equilibrium.principal import Care, new_task
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.tracer import AT_LIMIT, BIFURCATION, RUNNING, Path
+from pdgame.equilibrium.watch import Watch
+from pdgame.errors import ConvergenceError
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile
+
+_CARE = Care(fineness=0.5)
+_MOST_STEPS = 3000
+_POINT, _TANGENT, _WEIGHTS, _BORDER = map(
+    Path._fields.index, ("point", "tangent", "weights", "border")
+)
+
+
+class _Half(NamedTuple):
+    """A branch, one way from its start."""
+
+    points: list[Floats]
+    tangents: list[Floats]
+    lengths: list[float]
+    crossed: list[float]
+    end: Equilibrium | None
+    is_closed: bool
+
+
+def walk(game: Game, span: float, start: Floats, heading: Floats, watch: Watch) -> Branch | None:
+    """The branch through the point `start`, or None if the tracer cannot leave it.
+
+    A point is log q and then τ. The branch crosses the plane at `start` whose normal is `heading`.
+    """
+    principal = bool(start[-1] == 0)
+    ahead = _half(game, start, heading, watch)
+    back = _Half([], [], [], [], None, False)
+    if not (principal or ahead.is_closed):
+        back = _half(game, start, -heading, watch)
+    if not ahead.lengths and not back.lengths:
+        return None
+    nodes = Nodes(
+        np.array(back.points[:0:-1] + ahead.points),
+        np.array([-tangent for tangent in back.tangents[:0:-1]] + ahead.tangents),
+        np.array(back.lengths[::-1] + ahead.lengths),
+    )
+    middle = len(back.lengths)
+    crossed = [middle - at for at in back.crossed] + [middle + at for at in ahead.crossed]
+    ends = [(half.end, at) for half, at in ((back, 0), (ahead, len(nodes.lengths))) if half.end]
+    limits, positions = tuple(end for end, _ in ends), tuple(float(at) for _, at in ends)
+    return Branch(game, principal, span, nodes, limits, positions, tuple(crossed))
+
+
+def _half(game: Game, start: Floats, heading: Floats, watch: Watch) -> _Half:
+    task = new_task(game.terms, np.ones(len(game.players)), np.empty(0), True, _CARE)
+    rows, driver = task.rows, driver_for(game.terms)
+    rows[_POINT], rows[_BORDER] = start, heading
+    status = driver.advance(task, 0)[0]
+    half = _Half([rows[_POINT].copy()], [rows[_TANGENT].copy()], [], [], None, False)
+    for _ in range(_MOST_STEPS):
+        if status != RUNNING:
+            break
+        status, _, count, reached = driver.advance(task, 1)
+        if not watch.tick(reached):
+            raise ConvergenceError("time ran out in the search for branches. Raise the time limit.")
+        if task.state["steps"][0] > len(half.lengths):
+            if BIFURCATION in task.events[:count, 0]:
+                half.crossed.append(len(half.lengths) + 1 / 16)
+            chord = rows[_POINT] - half.points[-1]
+            half.lengths.append(math.sqrt(chord**2 @ rows[_WEIGHTS]))
+            half.points.append(rows[_POINT].copy())
+            half.tangents.append(rows[_TANGENT].copy())
+            if _closes(half, rows[_WEIGHTS]):
+                return half._replace(is_closed=True)
+    beta, residual, passed = task.answers[0, -3:].tolist()
+    if status != AT_LIMIT or not passed:
+        return half
+    profile = Profile(task.answers[0, :-3], game.terms.first)
+    end = Equilibrium(game, beta, profile, residual, (), "other", True)
+    return half._replace(end=end)
+
+
+def _closes(half: _Half, weights: Floats) -> bool:
+    """Whether the last step passed the start again. If so, make it end there."""
+    home, step, length = (
+        half.points[0] - half.points[-2],
+        half.points[-1] - half.points[-2],
+        half.lengths[-1],
+    )
+    share = float((home * step) @ weights / length**2)
+    aligned = (half.tangents[0] * step) @ weights > 0.8 * length
+    near = (home - share * step) ** 2 @ weights < (0.05 * length) ** 2
+    if len(half.lengths) < 6 or not (0 < share <= 1 and aligned and near):
+        return False
+    if np.abs(home - share * step).max() > 0.2 * np.abs(step).max():
+        return False  # Dead actions have almost no weight, but tell two places apart.
+    half.points[-1], half.tangents[-1] = half.points[0], half.tangents[0]
+    half.lengths[-1] = share * length
+    return True
