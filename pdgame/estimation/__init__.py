@@ -1,0 +1,1 @@
+"""Fitting β, and parameters of a game, to observed choices."""
