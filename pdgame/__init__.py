@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from pdgame.gambit.compare import compare as compare
     from pdgame.game.game import Game as Game
     from pdgame.game.generate import generate as generate
+    from pdgame.report.html.document import html_report as html_report
+    from pdgame.report.plots import plot as plot
 
 __version__ = "0.1.0"
 
@@ -53,7 +55,9 @@ _HOMES = {
     "convert": "formats.convert",
     "example": "formats.examples",
     "generate": "game.generate",
+    "html_report": "report.html.document",
     "load": "formats.files",
+    "plot": "report.plots",
     "rationality": "equilibrium.rationality",
     "save": "formats.files",
     "solve": "equilibrium.solve",

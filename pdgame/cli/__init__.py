@@ -13,7 +13,7 @@ from pdgame.errors import ConvergenceError, InputError, PdgameError
 from pdgame.report.text import SPELL_OUT, printable
 
 # In the order of the help.
-COMMANDS = ("solve", "sweep", "rationality", "compare", "example", "generate", "convert")
+COMMANDS = ("solve", "sweep", "rationality", "compare", "report", "example", "generate", "convert")
 
 # As a shell reports a program that SIGINT or SIGPIPE ended.
 INTERRUPTED = 130

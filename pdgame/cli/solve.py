@@ -23,6 +23,7 @@ from pdgame.report.summary import is_large
     help="In CSV, write one row for each action, or one row in all. "
     f"Default: --long past {MAX_PLAYERS} players.",
 )
+@options.plot_option
 @options.threads_option("one for each core")
 @options.time_limit_option("Give up after this long.")
 @options.update_options
@@ -32,6 +33,7 @@ def command(
     settings: tuple[str, ...],
     output: Output,
     long: bool | None,
+    plot: str | None,
     threads: int | None,
     time_limit: float | None,
     update: Update,
@@ -73,3 +75,8 @@ def command(
             bar.begin("Writing")
             long = is_large(game) if long is None else long
             output.write(SolutionView(source, result, ladder, long), stream)
+        if plot is not None:
+            from pdgame.report import plots
+
+            bar.begin("Drawing")
+            plots.plot(result, plot)

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 
 import click
 
@@ -41,6 +42,7 @@ from pdgame.report.sweep import SweepView
 @click.option("--log", is_flag=True, help="Space the values of a range by equal ratios.")
 @output_options(default="csv")
 @click.option("--long", is_flag=True, help="In CSV, write one row for each action.")
+@options.plot_option
 @click.option(
     "-j",
     "--jobs",
@@ -65,6 +67,7 @@ def command(
     log: bool,
     output: Output,
     long: bool,
+    plot: str | None,
     jobs: int,
     scheduler: str | None,
     threads: int | None,
@@ -104,7 +107,11 @@ def command(
         tally = _Tally(output, bar)
         with closing(batch):
             outcomes = stop.guard(_unless_all_invalid(batch) if len(sources) == 1 else batch)
+            if plot is not None:
+                outcomes, kept = itertools.tee(outcomes)
             output.write(SweepView(tally.watch(outcomes), long, tally.fail, remark), stream)
+    if plot is not None:
+        _draw(kept, plot, by_file=len(sources) > 1)
     click.get_current_context().exit(min(tally.statuses.values(), default=0))
 
 
@@ -131,6 +138,21 @@ class _Tally:
                 self.fail(outcome.error)
             self._bar.finish_job(failed=outcome.error is not None)
             yield outcome
+
+
+def _draw(outcomes: Iterable[Outcome], path: str, *, by_file: bool) -> None:
+    """Plot what was solved. Several games go by their files, since titles may be missing."""
+    from pdgame.report.plots import plot
+
+    results = []
+    for outcome in outcomes:
+        if game := outcome.game:
+            game = replace(game, title=outcome.job.source) if by_file else game
+            results += [replace(answer, game=game) for answer in outcome.answers if answer]
+    if results:
+        plot(results, path)
+    else:
+        remark(f"Nothing was solved, so {path} was not drawn.")
 
 
 def _unless_all_invalid(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:

@@ -1,0 +1,51 @@
+"""`pdgame report`."""
+
+import os
+
+import click
+
+from pdgame.cli import options
+from pdgame.cli.output import Output
+from pdgame.cli.progress import progress_bar
+from pdgame.cli.values import one_beta
+from pdgame.formats.text import source_name
+
+
+@click.command("report", short_help="Write a web page on one game, with a slider for β.")
+@click.argument("source", metavar="GAME")
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    metavar="FILE.html",
+    required=True,
+    help="Write the page to this file, or to standard output with -.",
+)
+@options.beta_option("Where the slider starts. Default: the fitted β, or else the Nash limit.")
+@options.set_option
+@click.option("--data", metavar="FILE.csv", help="Also fit β to these choices, as fit does.")
+def command(
+    source: str, path: str, beta: str | None, settings: tuple[str, ...], data: str | None
+) -> None:
+    """Write one page with GAME, its equilibria as β changes, and any fit to data.
+
+    The page needs no other file and no network, so it can be sent as it is.
+
+    \b
+      pdgame report stag_hunt.yaml -o stag_hunt.html
+      pdgame report volunteers.yaml --data choices.csv -o volunteers.html
+    """
+    from pdgame.estimation.fit import fit
+    from pdgame.report.html.document import html_report
+
+    options.check_one_pipe(source, data)
+    asked = one_beta(beta)
+    with progress_bar() as bar:
+        bar.begin("Reading")
+        game = options.load_game(source, settings)
+        inputs = [source, *game.sources, *filter(None, [data])]
+        with Output(path, "html", header=True, is_default=False).open(inputs) as stream:
+            bar.begin("Solving")
+            fitted = None if data is None else fit(data, game)
+            name = os.path.basename(source_name(source))
+            stream.write(html_report(game, beta=asked, fit=fitted, name=name))

@@ -1,0 +1,128 @@
+"""Put the page together."""
+
+import hashlib
+import math
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import partial
+from importlib.resources import files
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from pdgame import __version__
+from pdgame.equilibrium.betas import Beta
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.solve import solve
+from pdgame.estimation.result import Fit
+from pdgame.formats.text import FilePath, replacing
+from pdgame.game.game import Game
+from pdgame.report import play
+from pdgame.report.fit import FitView
+from pdgame.report.html import stops
+from pdgame.report.html.game import describe
+from pdgame.report.html.markup import TEMPLATES, WebPage, joined
+from pdgame.report.html.pictures import Chart, Marker, Picture
+from pdgame.report.plots.fit import draw_estimates, draw_predictions
+from pdgame.report.plots.network import is_network, network_figure
+from pdgame.report.plots.paths import Paths, is_searchable
+from pdgame.report.plots.style import house_style
+
+
+class _Stop(NamedTuple):
+    """All that changes when the slider moves."""
+
+    name: str
+    equilibrium: Markup
+    others: Markup
+    rationality: Markup
+    markers: list[Marker]
+
+
+def html_report(
+    game: Game,
+    path: FilePath | None = None,
+    *,
+    beta: Beta | None = None,
+    fit: Fit | None = None,
+    name: str = "Untitled game",
+) -> str:
+    """A self-contained page on a game and any `fit`. With `path`, it is also saved.
+
+    Its slider starts at `beta`, or else at the fitted β, or else at the Nash limit. `name` stands
+    in for a missing title.
+    """
+    first = solve(game, _fitted_beta(game, fit) if beta is None else beta)
+    paths = Paths.around([first], search=is_searchable(game))
+    results = stops.stops_along(paths, first)
+    page = WebPage()
+    title, *notes = play.heading(game, name, page)
+    with house_style():
+        charts = [Chart.of(panel, paths) for panel in paths.panels]
+        network = is_network(game) and Picture.of(
+            network_figure(first), f"The network, coloured by play at {stops.name_of(first)}."
+        )
+        fit_pictures = _fit_pictures(fit) if fit else []
+    css, script = (_asset(asset) for asset in ("page.css", "slider.js"))
+    text = TEMPLATES.get_template("page.html").render(
+        title=title,
+        game=joined([*notes, *describe(game, page)]),
+        network=network,
+        charts=charts,
+        paths=paths,
+        events={mark.kind for curve in paths.curves for mark in curve.marks},
+        stops=[_stop(result, paths, charts, page) for result in results],
+        start=results.index(first),
+        fit=fit and joined(FitView(fit).table(page)),
+        fit_pictures=fit_pictures,
+        css=css,
+        script=script,
+        policy=_policy(css, script),
+        version=__version__,
+    )
+    if path is not None:
+        with replacing(path) as stream:
+            stream.write(text)
+    return text
+
+
+def _fitted_beta(game: Game, fit: Fit | None) -> Beta | None:
+    if fit is None:
+        return None
+    if not isinstance(fit.beta, dict):
+        return fit.beta if math.isfinite(fit.beta) else None
+    usable = set(fit.beta) == set(game.players) and all(map(math.isfinite, fit.beta.values()))
+    return fit.beta if usable else None
+
+
+def _stop(result: Equilibrium, paths: Paths, charts: Sequence[Chart], page: WebPage) -> _Stop:
+    return _Stop(
+        page.show(stops.name_of(result)),
+        joined(stops.equilibrium(result, page)),
+        joined(stops.others(result, paths.diagram, page)),
+        joined(stops.rationality(result, page)),
+        [chart.marker(result) for chart in charts],
+    )
+
+
+def _fit_pictures(fit: Fit) -> list[Picture]:
+    return [
+        Picture.drawn_by(partial(draw_estimates, fit=fit), "The estimate of β and its interval."),
+        Picture.drawn_by(partial(draw_predictions, fit=fit), "Observed against predicted play."),
+    ]
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("pdgame.report.html") / "templates" / name).read_text(encoding="utf-8"))
+
+
+def _policy(css: str, script: str) -> str:
+    """A Content Security Policy that allows this style, this script, and images in the page."""
+
+    def digest(text: str) -> str:
+        return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+    return (
+        f"default-src 'none'; img-src data:; style-src {digest(css)}; "
+        f"script-src {digest(script)}; base-uri 'none'; form-action 'none'"
+    )

@@ -1,0 +1,92 @@
+"""A game's payoffs, or an outline of them if they are too many."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.game.counts import count_vectors
+from pdgame.game.game import Game
+from pdgame.messages import counted
+from pdgame.report import summary
+from pdgame.report.numbers import brief
+from pdgame.report.page import Page
+
+MAX_SIDE = 12  # Of a matrix.
+MAX_ROWS = 32  # Of a list of outcomes.
+MAX_LABELS = 8
+
+
+def describe(game: Game, page: Page) -> Iterator[str]:
+    """The fullest account of the game that fits on a screen."""
+    if game.terms.crowd:
+        yield from _symmetric(game, page)
+    elif len(game.players) == 2 and game.sizes.max() <= MAX_SIDE:
+        yield from _matrix(game, page)
+    elif not summary.is_large(game) and np.prod(game.sizes, dtype=float) <= MAX_ROWS:
+        yield from _outcomes(game, page)
+    else:
+        yield from _outline(game, page)
+
+
+def _matrix(game: Game, page: Page) -> Iterator[str]:
+    row, column = game.players
+    yield from page.paragraph(
+        f"{row} chooses a row, and {column} a column. A cell has their payoffs, in that order."
+    )
+    cells = game.to_arrays().transpose(1, 2, 0)
+    rows = [
+        [label, *(", ".join(_numbers(pair)) for pair in pairs)]
+        for label, pairs in zip(game.actions[0], cells, strict=True)
+    ]
+    yield from page.table([["", *game.actions[1]], *rows], labels=1)
+
+
+def _outcomes(game: Game, page: Page) -> Iterator[str]:
+    payoffs = game.to_arrays().reshape(len(game.players), -1).T
+    outcomes = zip(itertools.product(*game.actions), payoffs, strict=True)
+    rows = [[*actions, *_numbers(paid)] for actions, paid in outcomes]
+    head = [*game.players, *(f"{name} gets" for name in game.players)]
+    return page.table([head, *rows], labels=len(game.players))
+
+
+def _symmetric(game: Game, page: Page) -> Iterator[str]:
+    labels = game.actions[0]
+    payoffs = game.terms.cells.reshape(len(labels), -1).T
+    if len(payoffs) > MAX_ROWS or len(labels) > MAX_LABELS:
+        yield from _outline(game, page)
+        return
+    yield from page.paragraph("What each action pays, by how many of the others choose which.")
+    splits = zip(count_vectors(game.count - 1, len(labels)), payoffs, strict=True)
+    rows = [[*map(str, counts), *_numbers(paid)] for counts, paid in splits]
+    head = [*(f"Others on {label}" for label in labels), *(f"{label} pays" for label in labels)]
+    yield from page.table([head, *rows], labels=len(labels))
+
+
+def _outline(game: Game, page: Page) -> Iterator[str]:
+    kind = " on a network" if game.terms.is_graphical else ""
+    cells = game.terms.cells
+    extent = (
+        f" Its tables run from {brief(cells.min())} to {brief(cells.max())}." if len(cells) else ""
+    )
+    yield from page.paragraph(
+        f"The game has {counted(game.count, 'player')}{kind}, and too many outcomes to list.{extent}"
+    )
+    owners = (
+        [("All", summary.Pool.of(game).labels)]
+        if summary.is_large(game)
+        else zip(game.players, game.actions, strict=True)
+    )
+    rows = [[name, _some(labels)] for name, labels in owners]
+    yield from page.table([["Player", "Actions"], *rows], labels=2)
+
+
+def _some(labels: Sequence[str]) -> str:
+    if len(labels) <= MAX_LABELS:
+        return ", ".join(labels)
+    return f"{', '.join(labels[:3])}, …, {labels[-1]} ({len(labels):,} in all)"
+
+
+def _numbers(payoffs: Floats) -> list[str]:
+    return [brief(payoff, 10 if payoff.is_integer() else 6) for payoff in payoffs.tolist()]

@@ -1,0 +1,72 @@
+"""The equilibria that the slider stops at, and their tables."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pdgame.equilibrium.branches import Diagram
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.solve import solve
+from pdgame.errors import ConvergenceError
+from pdgame.report import play, summary
+from pdgame.report.numbers import beta_text, brief
+from pdgame.report.page import Page
+from pdgame.report.plots.curves import largest
+from pdgame.report.plots.paths import Paths, at_steps
+from pdgame.report.solution import remarks
+
+MAX_EQUILIBRIA = 7  # Side by side.
+
+
+def stops_along(paths: Paths, first: Equilibrium) -> list[Equilibrium]:
+    """Checked equilibria by rising β, with `first` among them, and last any Nash limit."""
+    swept = paths.swept or at_steps(first, paths.span)
+    if first.limit:
+        return [*(result for result in swept if not result.limit), first]
+    by_beta = {brief(largest(result.beta), 6): result for result in (*swept, first)}
+    stops = sorted(by_beta.values(), key=lambda result: largest(result.beta))
+    if paths.curves[0].ends:
+        with suppress(ConvergenceError):
+            stops.append(solve(first.game))
+    return stops
+
+
+def name_of(result: Equilibrium) -> str:
+    """What the slider reads."""
+    if result.limit:
+        return "Nash limit"
+    if isinstance(result.beta, dict) and len(result.beta) > 4:
+        return f"largest β = {brief(largest(result.beta))}"
+    return f"β = {beta_text(result.beta, 4)}"
+
+
+def equilibrium(result: Equilibrium, page: Page) -> Iterator[str]:
+    """Who plays what, and anything that the reader should know about it."""
+    yield from (summary if summary.is_large(result.game) else play).action_table(
+        result.report, page
+    )
+    for sentence in remarks(result):
+        yield from page.paragraph(sentence)
+
+
+def rationality(result: Equilibrium, page: Page) -> Iterator[str]:
+    """How well this play serves each player."""
+    if summary.is_large(result.game):
+        measures = ("entropy", "payoff", "regret", "best_response")
+        return summary.measure_table(result.report, page, measures)
+    return play.player_table(result.report, page, ("best_response",))
+
+
+def others(result: Equilibrium, diagram: Diagram | None, page: Page) -> Iterator[str]:
+    """Every equilibrium found at this β, if there are several."""
+    if diagram is None:
+        return
+    found = diagram.nash if result.limit else diagram.at(largest(result.beta))
+    if len(found) > 1:
+        kind = "Nash equilibria" if result.limit else "equilibria at this β"
+        rest = f" These are the first {MAX_EQUILIBRIA}." * (len(found) > MAX_EQUILIBRIA)
+        yield from page.paragraph(f"The search found {len(found)} {kind}.{rest}")
+        columns = [
+            (f"#{k}{', unstable' * (not result.limit and other.stable is False)}", other.profile)
+            for k, other in enumerate(found[:MAX_EQUILIBRIA], start=1)
+        ]
+        yield from play.side_by_side(result.game, columns, page, decimals=3)

@@ -1,0 +1,41 @@
+"""Which figure suits a result."""
+
+from collections.abc import Sequence
+
+from matplotlib.figure import Figure
+
+from pdgame.equilibrium.branches import MOST_ACTIONS, Diagram
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.errors import InputError
+from pdgame.estimation.result import Fit
+from pdgame.report.plots.diagram import diagram_figure
+from pdgame.report.plots.fit import fit_figure
+from pdgame.report.plots.network import is_network, network_figure
+from pdgame.report.plots.paths import Paths, is_searchable
+from pdgame.report.plots.sweep import sweep_figure
+
+
+def figure_of(result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit) -> Figure:
+    """Draw a result."""
+    if isinstance(result, Fit):
+        return fit_figure(result)
+    if isinstance(result, Diagram):
+        return diagram_figure(result.game, Paths.of_diagram(result))
+    if isinstance(result, Equilibrium):
+        if is_network(result.game):
+            return network_figure(result)
+        return diagram_figure(result.game, Paths.around([result], search=False), [result])
+    if not (
+        isinstance(result, Sequence) and result and all(isinstance(r, Equilibrium) for r in result)
+    ):
+        raise InputError(
+            f"cannot plot {result!r:.60}. Give the result of solve, sweep, branches or fit."
+        )
+    first = result[0]
+    if any(other.game is not first.game or other.beta != first.beta for other in result):
+        return sweep_figure(result)
+    if len(result) == 1 and is_network(first.game):
+        return network_figure(first)
+    several = len(result) > 1 and len(first.profile.flat) <= MOST_ACTIONS
+    search = several or is_searchable(first.game)
+    return diagram_figure(first.game, Paths.around(result, search=search), result)

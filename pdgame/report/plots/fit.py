@@ -1,0 +1,127 @@
+"""A fit: how sharply the data pick out the estimate, and how well it predicts them."""
+
+import math
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from pdgame.estimation.result import LEVEL, Estimate, Fit
+from pdgame.report.numbers import brief
+from pdgame.report.plots import style
+from pdgame.report.plots.titles import title_of
+
+DEPTH = 12  # Of log-likelihood under the best, which is about five standard errors either way.
+_BAND = "#dddddd"
+
+
+def fit_figure(fit: Fit) -> Figure:
+    """The panels of a fit, side by side."""
+    titles = {title_of(treatment.game) for treatment in fit.treatments}
+    names = {treatment.game.title for treatment in fit.treatments}
+    title = titles.pop() if len(titles) == 1 else names.pop() if len(names) == 1 else ""
+    figure, (left, right) = style.grid(2, title)
+    figure.set_figheight(figure.get_figheight() + 0.6)
+    draw_estimates(left, fit)
+    draw_predictions(right, fit)
+    return figure
+
+
+def draw_estimates(axes: Axes, fit: Fit) -> None:
+    """The likelihood of a common β, or else each player's β."""
+    if fit.curves and not fit.betas:
+        _draw_likelihood(axes, fit, fit.estimates["beta"])
+        return
+    estimates = fit.betas or {"All players": fit.estimates["beta"]}
+    shown = list(estimates.values())
+    numbers = [x for own in shown for x in (own.value, *own.interval) if math.isfinite(x)]
+    high = 1.15 * max(numbers, default=0.0) or 1.0
+    for row, own in enumerate(shown):
+        axes.plot(np.minimum(own.interval, high), [row, row], color=style.COLOURS[0])
+        marker = ">" if own.value == math.inf else "o"
+        axes.plot(np.minimum(own.value, high), row, marker, color="black", clip_on=False)
+        if not math.isfinite(own.value):
+            axes.annotate(_verdict(own), (high / 2, row), ha="center", va="bottom")
+    rows = range(0, len(shown), -(-len(shown) // 16))
+    axes.set_yticks(rows, [style.text(name, 16) for name in list(estimates)[:: rows.step]])
+    label = f"β, with its {LEVEL:.0%} interval" if fit.interval_method else "β"
+    axes.set(xlim=(0, high), ylim=(len(shown) - 0.5, -0.5), xlabel=label)
+
+
+def draw_predictions(axes: Axes, fit: Fit) -> None:
+    """A point for each action: by treatment if they are few, or by player if there is but one."""
+    groups: dict[str, list[tuple[float, float]]] = {}
+    for treatment in fit.treatments:
+        players = zip(treatment.game.players, treatment.predicted, treatment.observed, strict=True)
+        for player, predicted, observed in players:
+            if np.isfinite(observed).all():
+                name = treatment.name if len(fit.treatments) > 1 else player
+                groups.setdefault(name, []).extend(zip(predicted, observed, strict=True))
+    if len(groups) > len(style.COLOURS):
+        groups = {"": [point for points in groups.values() for point in points]}
+    top = min(1.0, 1.15 * max(np.nanmax(points) for points in groups.values()))
+    axes.plot([0, top], [0, top], color=style.GREY, linewidth=0.6)
+    handles = [
+        axes.plot(
+            *np.transpose(points), style.MARKERS[k], color=style.COLOURS[k], clip_on=False,
+            markeredgecolor="black", markeredgewidth=0.3, rasterized=len(points) > 2000,
+            markersize=5 if len(points) < 100 else 3,
+        )[0]
+        for k, points in enumerate(groups.values())
+    ]  # fmt: skip
+    axes.set(xlim=(0, top), ylim=(0, top))
+    axes.set(xlabel="Predicted probability", ylabel="Observed frequency")
+    if len(groups) > 1:
+        style.legend_above(axes, handles, list(groups))
+
+
+def _draw_likelihood(axes: Axes, fit: Fit, estimate: Estimate) -> None:
+    best = max(fit.log_likelihood, *(curve.log_likelihoods.max() for curve in fit.curves))
+    floor = min(fit.log_likelihood, fit.principal.log_likelihood if fit.principal else best) - DEPTH
+    low, high = _telling_betas(fit, estimate, floor)
+    if low > 0 and high > 100 * low:
+        style.log_axis(axes)
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+    for curve in fit.curves:
+        colour, width = (style.COLOURS[0], 1.8) if curve.principal else (style.COLOURS[1], 1.0)
+        axes.plot(curve.betas, curve.log_likelihoods, color=colour, linewidth=width)
+    dot = math.isfinite(estimate.value)
+    if dot:
+        axes.plot(estimate.value, fit.log_likelihood, "o", color="black", clip_on=False, zorder=3)
+    handles: list[Artist] = [Line2D([], [], color="black", marker="o" * dot, linestyle="")]
+    labels = [_verdict(estimate)]
+    if not np.isnan(estimate.interval).any():
+        start, stop = np.clip(estimate.interval, low, high)
+        handles.append(axes.axvspan(start, stop, color=_BAND, linewidth=0, zorder=0))
+        ends = " to ".join(brief(end, 3).replace("inf", "∞") for end in estimate.interval)
+        labels.append(f"{LEVEL:.0%} {fit.interval_method} interval, {ends}")
+    if not all(curve.principal for curve in fit.curves):
+        handles.append(Line2D([], [], color=style.COLOURS[1], linewidth=1.0))
+        labels.append("off the principal branch")
+    axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.1)
+    axes.set(xlim=(low, high), ylim=(floor, best + 0.08 * (best - floor)))
+    axes.set(xlabel="β", ylabel="Log-likelihood")
+
+
+def _telling_betas(fit: Fit, estimate: Estimate, floor: float) -> tuple[float, float]:
+    """The β of the estimate and its interval, and where a curve is above `floor` and not level."""
+    betas = [x for x in (estimate.value, *estimate.interval) if math.isfinite(x)]
+    for curve in fit.curves:
+        heights = curve.log_likelihoods
+        telling = (heights > floor) & (np.abs(heights - heights[-1]) > 0.02 * DEPTH)
+        if heights[-1] > floor and math.isfinite(estimate.value) and estimate.value:
+            telling &= curve.betas < 10 * estimate.value
+        betas.extend(curve.betas[telling])
+    low, high = min(betas, default=0.0), max(betas, default=0.0) or 1.0
+    margin = 0.08 * (high - low) or 0.5 * high
+    return max(low - margin, low / 2 if high > 100 * low else 0.0), high + margin
+
+
+def _verdict(estimate: Estimate) -> str:
+    if math.isfinite(estimate.value):
+        return f"estimate, β = {brief(estimate.value, 3)}"
+    return "the best β is infinite" if estimate.value > 0 else "β is not identified"
