@@ -25,6 +25,13 @@ if TYPE_CHECKING:
     from pdgame.errors import ConvergenceError as ConvergenceError
     from pdgame.errors import InputError as InputError
     from pdgame.errors import PdgameError as PdgameError
+    from pdgame.estimation.fit import fit as fit
+    from pdgame.estimation.fit import fit_each as fit_each
+    from pdgame.estimation.fit import log_likelihood as log_likelihood
+    from pdgame.estimation.result import Fit as Fit
+    from pdgame.estimation.simulate import simulate as simulate
+    from pdgame.formats.choices import read_choices as read_choices
+    from pdgame.formats.choices import read_samples as read_samples
     from pdgame.formats.convert import convert as convert
     from pdgame.formats.examples import example as example
     from pdgame.formats.files import load as load
@@ -44,6 +51,7 @@ _HOMES = {
     "Diagram": "equilibrium.branches",
     "Equilibrium": "equilibrium.result",
     "Event": "equilibrium.result",
+    "Fit": "estimation.result",
     "Game": "game.game",
     "InputError": "errors",
     "Outcome": "batch.jobs",
@@ -54,12 +62,18 @@ _HOMES = {
     "compare": "gambit.compare",
     "convert": "formats.convert",
     "example": "formats.examples",
+    "fit": "estimation.fit",
+    "fit_each": "estimation.fit",
     "generate": "game.generate",
     "html_report": "report.html.document",
     "load": "formats.files",
+    "log_likelihood": "estimation.fit",
     "plot": "report.plots",
     "rationality": "equilibrium.rationality",
+    "read_choices": "formats.choices",
+    "read_samples": "formats.choices",
     "save": "formats.files",
+    "simulate": "estimation.simulate",
     "solve": "equilibrium.solve",
     "sweep": "equilibrium.solve",
     "sweep_many": "batch.run",

@@ -13,7 +13,19 @@ from pdgame.errors import ConvergenceError, InputError, PdgameError
 from pdgame.report.text import SPELL_OUT, printable
 
 # In the order of the help.
-COMMANDS = ("solve", "sweep", "rationality", "compare", "report", "example", "generate", "convert")
+COMMANDS = (
+    "solve",
+    "sweep",
+    "rationality",
+    "compare",
+    "fit",
+    "simulate",
+    "branches",
+    "report",
+    "example",
+    "generate",
+    "convert",
+)
 
 # As a shell reports a program that SIGINT or SIGPIPE ended.
 INTERRUPTED = 130

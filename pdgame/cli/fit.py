@@ -1,0 +1,139 @@
+"""`pdgame fit`."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import click
+
+from pdgame.cli import options, remark
+from pdgame.cli.output import Output, output_options
+from pdgame.cli.progress import progress_bar
+from pdgame.cli.values import one_setting
+from pdgame.errors import InputError
+from pdgame.estimation.options import BRANCHES, METHODS, Options
+from pdgame.formats.choices import ROLES, read_samples
+from pdgame.formats.files import load
+from pdgame.messages import quoted
+from pdgame.report.fit import FitView, SeparateFitsView, sentences
+
+
+@click.command("fit", short_help="Estimate β from observed choices.")
+@click.argument("data", metavar="DATA.csv")
+@click.option("--game", "source", metavar="GAME", help="For rows that name no game file.")
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default="mle",
+    metavar="METHOD",
+    help="mle (the default), least-squares, or empirical: a logit response to observed play.",
+)
+@click.option(
+    "--per-player", is_flag=True, help="Fit one β for each role, and test if they differ."
+)
+@click.option(
+    "--estimate",
+    metavar="NAME",
+    multiple=True,
+    callback=lambda _context, _option, texts: [n.strip() for t in texts for n in t.split(",")],
+    help="Fit this parameter of the game too, from its present value. May be repeated.",
+)
+@click.option("--by", metavar="COLUMN", help="Fit each value of this column separately.")
+@click.option(
+    "--column",
+    "renamed",
+    metavar="NAME=HEADER",
+    multiple=True,
+    help="Use your own header, as in action=choice. group= ignores a column. May be repeated.",
+)
+@click.option(
+    "--branch",
+    type=click.Choice(BRANCHES),
+    default="stable",
+    metavar="WHICH",
+    help="stable (the default) searches the principal branch and the stable parts of the others. "
+    "principal and all search less and more.",
+)
+@click.option(
+    "--draws",
+    type=int,
+    default=1000,
+    metavar="N",
+    help="Of the bootstrap. Default: 1000. 0 gives likelihood-ratio intervals.",
+)
+@click.option("--seed", type=int, metavar="N", help="Default: a new one, which is reported.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Share the draws among this many processes, where each needs a fit of its own.",
+)
+@options.set_option
+@options.time_limit_option("Give up after this long.")
+@options.plot_option
+@output_options(default="table")
+def command(
+    data: str,
+    source: str | None,
+    by: str | None,
+    renamed: tuple[str, ...],
+    settings: tuple[str, ...],
+    plot: str | None,
+    output: Output,
+    **chosen: Unpack[Options],
+) -> None:
+    """Find the β whose logit equilibrium best explains the choices in DATA.csv.
+
+    The file has a column action, and any of count, player, game (a file beside it), group, and
+    the game's parameters. With groups, intervals come from a bootstrap over them.
+
+    \b
+      pdgame fit choices.csv --game volunteers.yaml
+      pdgame fit choices.csv --game volunteers.yaml --estimate cost
+      pdgame fit sessions.csv --column group=session --per-player
+    """
+    from pdgame.estimation.fit import fit, fit_each
+
+    options.check_one_pipe(data, source)
+    if plot and by is not None:
+        raise InputError("--plot draws one fit, and --by makes several. Leave one out.")
+    with progress_bar() as bar:
+
+        def count(done: int, draws: int) -> None:
+            bar.jobs, bar.done = draws, done
+            bar.begin("Resampling")
+
+        bar.begin("Reading")
+        game = None if source is None else load(source)
+        samples = read_samples(
+            data, game, by=by, columns=_columns(renamed), parameters=one_setting(settings)
+        )
+        first = next(iter(samples.values()))
+        inputs = [data, *first.sources, *([source, *game.sources] if source and game else [])]
+        with output.open(inputs) as stream:
+            bar.begin("Fitting")
+            chosen["progress"] = count
+            fits = {"": fit(first, **chosen)} if by is None else fit_each(samples, **chosen)
+            output.write(FitView(fits[""]) if by is None else SeparateFitsView(by, fits), stream)
+        if output.format == "csv":  # It has no place for words.
+            for key, result in fits.items():
+                for sentence in sentences(result):
+                    remark(f"{by} {key}: {sentence}" if key else sentence)
+        if plot:
+            from pdgame.report import plots
+
+            bar.begin("Drawing")
+            plots.plot(fits[""], plot)
+
+
+def _columns(texts: Sequence[str]) -> dict[str, str]:
+    columns = {}
+    for text in texts:
+        name, equals, header = (part.strip() for part in text.partition("="))
+        name = name.lower() if name.lower() in ROLES else name
+        if not equals:
+            raise InputError(f"--column: {quoted(text)} has no '='. Write it as action=choice.")
+        if name in columns:
+            raise InputError(f"--column: {quoted(name)} is given twice. Keep one.")
+        columns[name] = header
+    return columns

@@ -1,0 +1,88 @@
+"""Observed choices, by treatment and group."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdgame.arrays import Floats, Ints
+from pdgame.errors import InputError
+from pdgame.game.game import Game
+from pdgame.game.terms import offsets
+from pdgame.messages import listed, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Treatment:
+    """One game at one setting of its parameters, and what was chosen in it."""
+
+    name: str
+    game: Game
+    counts: Floats  # A row for each group, and a column for each action of each player.
+    groups: tuple[str, ...] = ()  # The rows' labels. Without groups, `counts` has one row.
+    settings: Mapping[str, float] = field(default_factory=dict)  # Those that the data fix.
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """All the treatments. Their actions are numbered in one run, as a game's are."""
+
+    treatments: tuple[Treatment, ...]
+    notes: tuple[str, ...] = ()  # What the user should know about how the input was understood.
+    sources: tuple[str, ...] = ()  # The game files that the data name.
+
+    @classmethod
+    def of(cls, game: Game, counts: Sequence[ArrayLike] | Mapping[str, ArrayLike]) -> "Choices":
+        """The counts of each player's actions in one game. A mapping may leave players out."""
+        if isinstance(counts, Mapping):
+            if unknown := [str(name) for name in counts if name not in game.players]:
+                raise InputError(
+                    f"there are counts for {listed(unknown)}, but the players are "
+                    f"{listed(game.players)}."
+                )
+            blanks = zip(game.players, map(np.zeros, game.sizes), strict=True)
+            counts = [counts.get(name, blank) for name, blank in blanks]
+        if len(counts) != len(game.players):
+            raise InputError(
+                f"expected a list of counts for each of {listed(game.players)}, "
+                f"got {len(counts)} items."
+            )
+        flat = np.concatenate(list(map(_checked_counts, game.players, game.sizes, counts)))
+        if not flat.any():
+            raise InputError("every count is 0, so there is nothing to fit.")
+        return cls((Treatment(game.title or "the game", game, flat[None]),))
+
+    @cached_property
+    def first(self) -> Ints:
+        """Where each player's actions start, treatment after treatment."""
+        return offsets(np.concatenate([own.game.sizes for own in self.treatments]))
+
+    @cached_property
+    def parts(self) -> list[slice]:
+        """Each treatment's actions."""
+        starts = offsets([own.counts.shape[1] for own in self.treatments]).tolist()
+        return list(map(slice, starts[:-1], starts[1:]))
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The counts of all groups together."""
+        return np.concatenate([own.counts.sum(axis=0) for own in self.treatments])
+
+    @cached_property
+    def groups(self) -> list[str]:
+        """The distinct labels. One label in several treatments is one group."""
+        return list(dict.fromkeys(label for own in self.treatments for label in own.groups))
+
+
+def _checked_counts(name: str, size: int, counts: ArrayLike) -> Floats:
+    try:
+        array = np.asarray(counts, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        array = np.empty(0)
+    if array.shape != (size,) or not 0 <= array.min() <= array.max() < np.inf:
+        raise InputError(
+            f"{quoted(name)} needs {size} finite counts, none negative. Got {counts!r:.80}."
+        )
+    return array

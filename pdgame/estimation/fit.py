@@ -1,0 +1,270 @@
+"""Fit β, and parameters of the games, to choices."""
+
+import math
+import os
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeAlias, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import chdtrc, fdtrc, xlogy
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.solve import Beta, solve
+from pdgame.equilibrium.stability import is_stable
+from pdgame.errors import ConvergenceError, InputError
+from pdgame.estimation import remarks, uncertainty
+from pdgame.estimation.arcs import Atlas
+from pdgame.estimation.bootstrap import bootstrap
+from pdgame.estimation.choices import Choices
+from pdgame.estimation.empirical import check_all_observed
+from pdgame.estimation.model import Model
+from pdgame.estimation.options import Options, Settings
+from pdgame.estimation.resample import Resampler
+from pdgame.estimation.result import (
+    NO_INTERVAL,
+    Alternative,
+    Bootstrap,
+    EqualityTest,
+    Estimate,
+    Fit,
+    Prediction,
+    Status,
+)
+from pdgame.estimation.score import Score
+from pdgame.estimation.search import Summit, search
+from pdgame.formats.choices import read_choices
+from pdgame.formats.text import FilePath
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile
+from pdgame.messages import located
+
+Data: TypeAlias = FilePath | Choices | Sequence[ArrayLike] | Mapping[str, ArrayLike]
+
+
+def fit(data: Data, game: Game | None = None, **options: Unpack[Options]) -> Fit:
+    """The β that best explains the choices in a CSV file, or each player's counts in `game`.
+
+    The keywords are those of the command: `method`, `per_player`, `estimate`, `branch`, `draws`,
+    `seed`, `jobs` and `time_limit`. `progress` is told the draws done, and their number.
+
+    >>> round(math.exp(fit([[90, 10]], Game.from_arrays([1, 0])).beta), 4)
+    9.0
+    """
+    settings = Settings(**options)
+    return _fit(_choices(data, game), settings, Atlas(settings.branch, settings.time_limit))
+
+
+def fit_each(samples: Mapping[str, Choices], **options: Unpack[Options]) -> dict[str, Fit]:
+    """Fit each sample on its own, with one seed. A game that they share is traced once."""
+    settings = Settings(**options)
+    settings = replace(settings, seed=_seed(settings))
+    atlas, fits = Atlas(settings.branch, settings.time_limit), {}
+    for key, choices in samples.items():
+        with located(f"the sample {key!r}"):
+            fits[key] = _fit(choices, settings, atlas)
+    return fits
+
+
+def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta) -> float:
+    """Σ count · log q, where q is the equilibrium that `solve` gives at β in each treatment.
+
+    >>> round(log_likelihood([[3, 1]], Game.from_arrays([1, 0]), beta=0) / math.log(2), 9)
+    -4.0
+    """
+    return sum(
+        float(own.counts.sum(axis=0) @ solve(own.game, beta).log_profile.flat)
+        for own in _choices(data, game).treatments
+    )
+
+
+def _choices(data: Data, game: Game | None) -> Choices:
+    if isinstance(data, Choices):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return read_choices(data, game)
+    if not isinstance(game, Game):
+        raise InputError("counts need their game, as in fit(counts, pdgame.load(path)).")
+    return Choices.of(game, data)
+
+
+def _seed(settings: Settings) -> int:
+    return secrets.randbits(32) if settings.seed is None else settings.seed
+
+
+def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
+    if settings.method == "empirical":
+        check_all_observed(choices)
+    names = [settings.estimate] if isinstance(settings.estimate, str) else settings.estimate
+    model = Model.of(choices, settings.method, settings.per_player, names)
+    shared = replace(model, roles=())
+    summit = common = search(shared, atlas, others=True)
+    if model.roles:
+        hint = np.concatenate([model.origin[: len(model.roles)], common.point.theta[1:]])
+        summit = search(model, atlas, others=True, hint=hint)
+    principal = None if summit.peak.is_principal else search(model, atlas, others=False)
+
+    estimates, covariance, said = _assess(model, summit, atlas)
+    resampler = Resampler(choices)
+    drawn = _resample(model, summit, estimates, resampler, settings, atlas)
+    if drawn:
+        estimates, covariance = _from_draws(estimates, drawn.values, resampler)
+    else:
+        said += remarks.on_curvature(model, estimates)
+    if settings.draws:
+        said += remarks.on_resampling(resampler, drawn and drawn.values, len(choices.groups))
+    treatments = tuple(_predictions(model, summit))
+    said += remarks.on_equilibria(treatments)
+    said += [atlas.notes[own.game] for own in choices.treatments if own.game in atlas.notes]
+
+    counts, y, sizes = choices.counts, summit.point.y, np.diff(choices.first)
+    test = None
+    if model.roles:
+        statistic = math.nan if model.score.is_squares else 2 * counts @ (y - common.point.y)
+        statistic, degrees = float(np.maximum(statistic, 0.0)), len(model.roles) - 1
+        wald = _wald(estimates, covariance, degrees, resampler) if drawn else math.nan
+        p_value = float(chdtrc(degrees, statistic))
+        test = EqualityTest(_alternative(shared, common), statistic, degrees, p_value, wald)
+    return Fit(
+        method=settings.method,
+        estimates=estimates,
+        covariance=covariance,
+        log_likelihood=float(counts @ y),
+        uniform_log_likelihood=-float(counts @ np.repeat(np.log(sizes), sizes)),
+        saturated_log_likelihood=float(xlogy(counts, model.score.frequencies).sum()),
+        squared_distance=-Score(counts, choices.first, True)(y) / len(treatments),
+        choices=float(counts.sum()),
+        groups=len(choices.groups),
+        treatments=treatments,
+        curves=tuple(common.scan.curves()),
+        principal=principal and _alternative(model, principal),
+        test=test,
+        bootstrap=drawn,
+        remarks=tuple(dict.fromkeys([*said, *choices.notes])),
+    )
+
+
+def _statuses(model: Model, summit: Summit) -> tuple[list[Status], list[int]]:
+    if len(model.names) == 1:
+        return [summit.peak.status], []
+    return uncertainty.statuses(model, summit.point)
+
+
+def _values(summit: Summit, statuses: list[Status]) -> list[float]:
+    theta = summit.point.theta if len(statuses) > 1 else [summit.peak.beta]
+    return [
+        {"infinite": math.copysign(math.inf, value), "not_identified": math.nan}.get(
+            status, float(value)
+        )
+        for value, status in zip(theta, statuses, strict=True)
+    ]
+
+
+def _alternative(model: Model, summit: Summit) -> Alternative:
+    values = dict(zip(model.names, _values(summit, _statuses(model, summit)[0]), strict=True))
+    return Alternative(values, float(model.choices.counts @ summit.point.y))
+
+
+def _assess(
+    model: Model, summit: Summit, atlas: Atlas
+) -> tuple[dict[str, Estimate], Floats, list[str]]:
+    """The estimates and their covariance if choices are independent, and remarks on them."""
+    statuses, tangled = _statuses(model, summit)
+    covariance = np.full((len(statuses), len(statuses)), np.nan)
+    if not model.score.is_squares:
+        covariance = uncertainty.covariance(model, summit.point, statuses)
+    estimates, has_gaps = {}, False
+    for k, (name, value) in enumerate(zip(model.names, _values(summit, statuses), strict=True)):
+        atlas.time_left()
+        error = math.sqrt(covariance[k, k])
+        if model.score.is_squares or statuses[k] == "not_identified":
+            interval = NO_INTERVAL
+        elif len(statuses) == 1:
+            interval, has_gaps = summit.scan.interval(summit.peak)
+        else:
+            interval = uncertainty.profile_interval(model, summit.point, k, error)
+        estimates[name] = Estimate(value, statuses[k], error, interval, interval)
+    said = [*remarks.on_estimates(model, estimates, tangled), *[remarks.GAPS] * has_gaps]
+    return estimates, covariance, said
+
+
+def _resample(
+    model: Model,
+    summit: Summit,
+    estimates: dict[str, Estimate],
+    resampler: Resampler,
+    settings: Settings,
+    atlas: Atlas,
+) -> Bootstrap | None:
+    is_needed = resampler.over == "groups" or model.score.is_squares
+    is_idle = all(own.status == "not_identified" for own in estimates.values())
+    if not settings.draws or not is_needed or is_idle:
+        return None
+
+    def tick(done: int) -> None:
+        atlas.time_left()
+        if settings.progress:
+            settings.progress(done, settings.draws)
+
+    seed = _seed(settings)
+    tick(0)
+    values = bootstrap(
+        model, summit, resampler, draws=settings.draws, seed=seed, jobs=settings.jobs, tick=tick
+    )
+    return Bootstrap(resampler.over, seed, values)
+
+
+def _from_draws(
+    estimates: dict[str, Estimate], values: Floats, resampler: Resampler
+) -> tuple[dict[str, Estimate], Floats]:
+    values = values[~np.isnan(values).any(axis=1)]
+    if len(values) < 2:
+        raise ConvergenceError("the draws of the bootstrap did not settle. Use --draws 0.")
+    ordinary = [own.status == "estimated" for own in estimates.values()]
+    free = np.flatnonzero(ordinary & np.isfinite(values).all(axis=0))
+    covariance = np.full((len(estimates), len(estimates)), np.nan)
+    centred = values[:, free] - values[:, free].mean(axis=0)
+    covariance[np.ix_(free, free)] = centred.T @ centred / (len(values) - 1)
+    updated = {}
+    for k, (name, own) in enumerate(estimates.items()):
+        interval = (
+            NO_INTERVAL if own.status == "not_identified" else resampler.interval(values[:, k])
+        )
+        if own.status in ("zero", "infinite"):  # Every draw may be on the boundary too.
+            limits = [own.value, *interval, *own.interval]
+            low, high = float(np.nanmin(limits)), float(np.nanmax(limits))
+            interval = (low, high) if low < high else NO_INTERVAL
+        updated[name] = replace(own, std_error=math.sqrt(covariance[k, k]), interval=interval)
+    return updated, covariance
+
+
+def _wald(
+    estimates: dict[str, Estimate], covariance: Floats, degrees: int, resampler: Resampler
+) -> float:
+    """The p-value of equal βs. Over groups it is Hotelling's, as their covariance is estimated."""
+    contrasts = np.diff(np.eye(degrees + 1), axis=0)
+    gaps = np.diff([float(own.value) for own in estimates.values()][: degrees + 1])
+    spread = contrasts @ covariance[: degrees + 1, : degrees + 1] @ contrasts.T
+    if not np.isfinite(spread).all() or np.linalg.matrix_rank(spread) < degrees:
+        return math.nan
+    statistic = gaps @ np.linalg.solve(spread, gaps)
+    if resampler.over == "choices":
+        return float(chdtrc(degrees, statistic))
+    spare = resampler.degrees - degrees + 1
+    return float(fdtrc(degrees, spare, statistic * spare / (degrees * resampler.degrees)))
+
+
+def _predictions(model: Model, summit: Summit) -> Iterator[Prediction]:
+    choices, (theta, y, _), peak = model.choices, summit.point, summit.peak
+    observed = np.where(model.score.totals > 0, model.score.frequencies, np.nan)
+    rows = zip(choices.treatments, model.games(theta), choices.parts, peak.arcs, strict=True)
+    for own, game, part, arc in rows:
+        q, stable = np.exp(y[part]), None
+        if arc.kind and peak.status != "not_identified":
+            stable = is_stable(game, q, model.betas(theta, game))
+        plays = (Profile(flat, game.terms.first) for flat in (choices.counts[part], observed[part]))
+        counts, frequencies = plays
+        predicted = Profile(q, game.terms.first)
+        yield Prediction(own.name, game, counts, frequencies, predicted, arc.kind, stable)

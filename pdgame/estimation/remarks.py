@@ -1,0 +1,90 @@
+"""Sentences on what limits a fit."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.estimation.model import Model
+from pdgame.estimation.resample import Resampler
+from pdgame.estimation.result import Estimate, Prediction
+from pdgame.messages import counted
+
+FEW_DEGREES = 4
+
+GAPS = "The likelihood has several peaks, and some values of β inside the interval fit badly."
+
+
+def on_estimates(
+    model: Model, estimates: Mapping[str, Estimate], tangled: Sequence[int]
+) -> Iterator[str]:
+    """Why an estimate is not an ordinary number. Those `tangled` matter only in combination."""
+    subjects = [*([f"β of {role}" for role in model.roles] or ["β"]), *model.parameters]
+    for k, (subject, estimate) in enumerate(zip(subjects, estimates.values(), strict=True)):
+        edge = "The interval is one-sided, and there is no standard error."
+        if estimate.status == "zero":
+            yield f"The best {subject} is 0: uniform play fits as well as any other. {edge}"
+        elif estimate.status == "infinite":
+            limit = ", towards best responses" if k < model.beta_count else ""
+            yield f"The best {subject} is infinite: the fit improves without end{limit}. {edge}"
+        elif estimate.status == "not_identified" and k not in tangled:
+            yield (
+                f"{subject} is not identified: the predicted play is the same whatever its value. "
+                "Add a treatment in which it matters."
+            )
+    if tangled:
+        *most, last = (subjects[k] for k in tangled)
+        scale = tangled[0] < model.beta_count <= tangled[-1]
+        cause = (
+            "Either a parameter only sets the scale of the payoffs, which is what β does, or the"
+            if scale
+            else "The"
+        )
+        yield (
+            f"{', '.join(most)} and {last} cannot be told apart: a change in one is undone by a "
+            f"change in another. {cause} data have too few distinct frequencies. "
+            "Estimate fewer, or add treatments."
+        )
+
+
+def on_equilibria(treatments: Sequence[Prediction]) -> Iterator[str]:
+    """Where the fitted equilibrium is of a kind that needs saying."""
+
+    def where(names: list[str]) -> str:
+        return "" if len(names) == len(treatments) else f" in {'; '.join(names)}"
+
+    if unstable := [own.name for own in treatments if own.stable is False]:
+        yield f"The fitted equilibrium is unstable{where(unstable)}: play would drift from it."
+    if annealed := [own.name for own in treatments if own.branch == "annealed"]:
+        yield f"The equilibria{where(annealed)} are annealed, so the likelihood may jump with β."
+
+
+def on_resampling(resampler: Resampler, values: Floats | None, groups: int) -> Iterator[str]:
+    """What weakens the bootstrap, whose `values` are None if there was none."""
+    if groups and resampler.over == "choices":
+        yield "No two groups played the same treatments, so groups cannot be resampled."
+    if values is None:
+        return
+    if resampler.over == "groups" and resampler.alone:
+        yield (
+            f"The bootstrap holds {counted(resampler.alone, 'group')} fixed, for want of another "
+            "that played the same treatments, so the interval may be too narrow."
+        )
+    if resampler.over == "groups" and resampler.degrees < FEW_DEGREES:
+        yield "With so few groups the bootstrap is rough, and its interval may be too narrow."
+    if failed := int(np.isnan(values).any(axis=1).sum()):
+        yield f"The fit did not settle in {counted(failed, 'draw')}, which are left out."
+    if 0 < (endless := int(np.isinf(values).any(axis=1).sum())) < len(values):
+        yield f"An estimate is infinite in {counted(endless, 'draw')}, and has no standard error."
+
+
+def on_curvature(model: Model, estimates: Mapping[str, Estimate]) -> Iterator[str]:
+    """What weakens the intervals when there is no bootstrap."""
+    ordinary = [own for own in estimates.values() if own.status == "estimated"]
+    if ordinary and model.score.is_squares:
+        yield "Least squares has no interval without a bootstrap."
+    elif any(math.isnan(own.std_error) for own in ordinary):
+        yield "The fit is at the edge of its branch, where the curvature gives no standard error."
+    if ordinary and model.is_empirical:
+        yield "The interval takes the others' observed play as exact, so it may be too narrow."

@@ -1,0 +1,59 @@
+"""What an estimator maximises: the log-likelihood, or minus a squared distance.
+
+`y` holds the log-probabilities of every action in every treatment.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pdgame.arrays import Floats, Ints
+
+CRITICAL_DROP = 1.920729410347062  # Half the 95% point of χ² with one degree of freedom.
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """The score of these counts. They may have a row for each of several samples."""
+
+    counts: Floats
+    first: Ints
+    is_squares: bool = False
+
+    @cached_property
+    def totals(self) -> Floats:
+        """For each action, how many choices its player made."""
+        sums = np.add.reduceat(self.counts, self.first[:-1], axis=-1)
+        return np.repeat(sums, np.diff(self.first), axis=-1)
+
+    @cached_property
+    def frequencies(self) -> Floats:
+        """0 for a player who was not observed."""
+        return np.asarray(self.counts / np.where(self.totals > 0, self.totals, 1))
+
+    @cached_property
+    def unit(self) -> float:
+        """The size of the score, against which its errors are judged."""
+        return 1.0 if self.is_squares else float(self.counts.sum(axis=-1).max())
+
+    def __call__(self, y: Floats) -> float:
+        if self.is_squares:
+            return -float(np.square(np.exp(y) - self.frequencies) @ (self.totals > 0))
+        return float(self.counts @ y)
+
+    def table(self, y: Floats, part: slice) -> Floats:
+        """The score of some actions, with an axis for the samples and one for the rows of y."""
+        if not self.is_squares:
+            return self.counts[..., part] @ y.T
+        q, shares, seen = np.exp(y.T), self.frequencies[..., part], self.totals[..., part] > 0
+        own = np.square(shares).sum(axis=-1, keepdims=True)
+        return np.asarray(2 * shares @ q - seen @ np.square(q) - own)
+
+    def derivatives(self, y: Floats) -> tuple[Floats, Floats]:
+        """The gradient in y among distributions, and the diagonal of the expected curvature."""
+        q = np.exp(y)
+        if self.is_squares:
+            weights = 2 * q * (self.totals > 0)
+            return weights * (self.frequencies - q), weights * q
+        return self.counts - self.totals * q, self.totals * q

@@ -1,0 +1,67 @@
+"""Choices drawn from a logit equilibrium."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.solve import Beta, solve
+from pdgame.errors import InputError
+from pdgame.estimation.choices import Choices, Treatment
+from pdgame.game.game import Game
+
+MOST_COUNTS = 50_000_000
+MOST_CHOICES = 10**15
+
+
+def simulate(
+    game: Game,
+    beta: Beta,
+    *,
+    choices: int = 100,
+    groups: int | None = None,
+    correlation: float = 0.0,
+    grid: Mapping[str, Iterable[float]] | None = None,
+    seed: int | None = None,
+    time_limit: float | None = None,
+) -> Choices:
+    """So many `choices` by each player in each group, from the equilibrium that `solve` gives.
+
+    Each point of the `grid` of parameters is a treatment, with `groups` of its own. A group's
+    probabilities are Dirichlet around the equilibrium, such that two choices by one player in one
+    group have this `correlation`.
+
+    >>> simulate(Game.from_arrays([0, 100]), 1.0, choices=5, seed=1).counts
+    array([0., 5.])
+    """
+    if not 1 <= choices <= MOST_CHOICES:
+        raise InputError(f"choices must be from 1 to {MOST_CHOICES:.0e}, got {choices}.")
+    if groups is not None and not 1 <= groups <= MOST_COUNTS // game.terms.first[-1]:
+        most = MOST_COUNTS // game.terms.first[-1]
+        raise InputError(f"groups must be from 1 to {most:,} in this game, got {groups}.")
+    if not 0 <= correlation < 1:
+        raise InputError(f"the correlation must be at least 0 and below 1, got {correlation}.")
+    if correlation and groups is None:
+        raise InputError("the correlation is within groups. Give their number with --groups.")
+    if seed is not None and seed < 0:
+        raise InputError(f"the seed must be at least 0, got {seed}.")
+    rng, axes, treatments = np.random.default_rng(seed), grid or {}, []
+    for number, values in enumerate(itertools.product(*axes.values())):
+        settings = dict(zip(axes, values, strict=True))
+        member, size = game.at(**settings), groups or 1
+        profile = solve(member, beta, time_limit=time_limit).profile
+        shares = (_shares(q, size, correlation, rng) for q in profile)
+        counts = np.hstack([rng.multinomial(choices, own) for own in shares]).astype(np.float64)
+        labels = tuple(str(number * size + k + 1) for k in range(groups or 0))
+        name = ", ".join(f"{key} = {value:g}" for key, value in settings.items())
+        treatments.append(
+            Treatment(name or game.title or "the game", member, counts, labels, settings)
+        )
+    return Choices(tuple(treatments))
+
+
+def _shares(q: Floats, groups: int, correlation: float, rng: np.random.Generator) -> Floats:
+    if not correlation:
+        return np.tile(q / q.sum(), (groups, 1))
+    return rng.dirichlet(q * (1 / correlation - 1), groups)

@@ -1,0 +1,266 @@
+"""The CSV of an experiment's choices."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdgame.arrays import Floats
+from pdgame.errors import InputError
+from pdgame.estimation.choices import Choices, Treatment
+from pdgame.formats.files import load
+from pdgame.formats.play import MAX_WEIGHT, Labels
+from pdgame.formats.table import Cell, Table, fold, parse_numbers, parse_table, unguarded
+from pdgame.formats.text import FilePath, read_text, source_name
+from pdgame.game.game import Game
+from pdgame.messages import listed, located, quoted, suggestion
+
+ROLES = ("action", "count", "player", "game", "group")
+
+_LIKE_COUNTS = re.compile(r"n|(counts|freq\w*|weights?|shares?|prob\w*|total|number)\b.*")
+
+
+def read_choices(
+    source: FilePath,
+    game: Game | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    parameters: Mapping[str, ArrayLike] | None = None,
+) -> Choices:
+    """The choices in a file. `game` serves the rows that name no game file.
+
+    `columns` gives the header that plays each role, or "" to ignore the one of that name.
+    `parameters` override those of each game that has them.
+    """
+    return read_samples(source, game, by=None, columns=columns, parameters=parameters)[""]
+
+
+def read_samples(
+    source: FilePath,
+    game: Game | None = None,
+    *,
+    by: str | None,
+    columns: Mapping[str, str] | None = None,
+    parameters: Mapping[str, ArrayLike] | None = None,
+) -> dict[str, Choices]:
+    """The choices for each value in the column `by`, in order of first appearance."""
+    text, columns = read_text(source), columns or {}
+    with located(source_name(source)):
+        table = parse_table(text, [columns.get("action") or "action"])
+        folder = os.path.dirname(os.fspath(source))
+        return _Reader(table, columns, folder, game, parameters or {}).samples(by)
+
+
+@dataclass(eq=False)
+class _Setting:
+    """A game at one setting of its parameters, which finds the place of a choice."""
+
+    name: str
+    game: Game
+    values: dict[str, float]
+    _places: dict[tuple[str, str], int] = field(default_factory=dict)
+    _labels: dict[int, Labels] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._players = Labels(self.game.players)
+
+    def place(self, name: str, label: str) -> int:
+        if (name, label) not in self._places:
+            player, game = self._player(name), self.game
+            if player not in self._labels:
+                self._labels[player] = Labels(game.actions[player])
+            if (action := self._labels[player].find(label)) is None:
+                owner = "the game" if game.terms.crowd else quoted(game.players[player])
+                advice = suggestion(label, game.actions[player])
+                raise InputError(f"{owner} has no action {quoted(label)}. {advice}")
+            self._places[name, label] = int(game.terms.first[player]) + action
+        return self._places[name, label]
+
+    def _player(self, name: str) -> int:
+        players = self.game.players
+        if self.game.terms.crowd or (len(players) == 1 and not name):
+            return 0
+        if not name:
+            raise InputError(
+                f"no player is named. Give one of {listed(players)} in a column 'player', or "
+                "name that column with --column player=HEADER."
+            )
+        if (player := self._players.find(name)) is None:
+            raise InputError(f"the game has no player {quoted(name)}. {suggestion(name, players)}")
+        return player
+
+
+class _Reader:
+    def __init__(
+        self,
+        table: Table,
+        columns: Mapping[str, str],
+        folder: str,
+        game: Game | None,
+        overrides: Mapping[str, ArrayLike],
+    ) -> None:
+        if not table.rows:
+            raise InputError("there are no choices under the header.")
+        self._table, self._columns, self._headers = table, columns, Labels(table.header.cells)
+        self._paths: list[str] = []
+        self._files = self._texts("game")
+        self._games: dict[str, Game] = {}
+        for row, name in zip(table.rows, self._files, strict=True):
+            if name not in self._games:
+                with located(f"line {row.line}"):
+                    found = self._load(os.path.join(folder, name)) if name else _given(game)
+                own = {key: value for key, value in overrides.items() if key in found.parameters}
+                self._games[name] = found.at(**own)
+        known = list(dict.fromkeys(key for own in self._games.values() for key in own.parameters))
+        _check_names("--set", overrides, known)
+        _check_names("--column", columns, [*ROLES, *known])
+        self._values = self._parameter_columns([key for key in known if key not in ROLES])
+        if clash := [key for key in overrides if key in self._values]:
+            raise InputError(
+                f"{quoted(clash[0])} is given by a column and by --set. Leave out --set, or "
+                f"ignore the column with --column {clash[0]}=."
+            )
+        self._settings: dict[tuple[object, ...], _Setting] = {}
+
+    def samples(self, by: str | None) -> dict[str, Choices]:
+        keys = [""] * len(self._files) if by is None else self._labels(by, "--by")
+        has_groups = self._position("group") is not None
+        groups = self._labels("group", "a bootstrap") if has_groups else self._texts("group")
+        players, actions, counts = self._texts("player"), self._texts("action"), self._counts()
+        tallies: dict[str, dict[_Setting, dict[str, Floats]]] = {}
+        for k, row in enumerate(self._table.rows):
+            try:
+                setting = self._setting(k)
+                place = setting.place(players[k], actions[k])
+            except InputError as error:
+                raise row.error(str(error)) from None
+            if not 0 <= counts[k] <= MAX_WEIGHT:
+                raise row.error(f"a count must be from 0 to {MAX_WEIGHT:g}. Found {counts[k]:g}.")
+            if counts[k]:
+                own = tallies.setdefault(keys[k], {}).setdefault(setting, {})
+                if groups[k] not in own:
+                    own[groups[k]] = np.zeros(setting.game.terms.first[-1])
+                own[groups[k]][place] += counts[k]
+        if not tallies:
+            raise InputError("every count is 0, so there is nothing to fit.")
+        self._check_uncounted(tallies)
+        return {key: self._choices(tally, has_groups) for key, tally in tallies.items()}
+
+    def _choices(self, tally: dict[_Setting, dict[str, Floats]], has_groups: bool) -> Choices:
+        treatments = tuple(
+            Treatment(
+                own.name, own.game, np.array([*rows.values()]), tuple(rows) * has_groups, own.values
+            )
+            for own, rows in tally.items()
+        )
+        notes = dict.fromkeys(note for own in tally for note in own.game.notes)
+        return Choices(treatments, tuple(notes), tuple(self._paths))
+
+    def _load(self, path: str) -> Game:
+        if not os.path.isfile(path):
+            raise InputError(
+                f"there is no game file {quoted(path, 200)}. The column 'game' names files beside "
+                "the data. To ignore it, use --game GAME --column game=."
+            )
+        game = load(os.path.join(".", path) if path == "-" else path)
+        self._paths += [path, *game.sources]
+        return game
+
+    def _position(self, role: str) -> int | None:
+        header, cells = self._columns.get(role, role), self._table.header.cells
+        position = self._headers.find(header) if header else None
+        if header and (cells.count(header) > 1 or (position is None and header in self._table)):
+            raise self._table.header.error(f"two columns are named {quoted(header)}. Keep one.")
+        if position is None and self._columns.get(role):
+            raise InputError(f"there is no column {quoted(header)}. {suggestion(header, cells)}")
+        return position
+
+    def _texts(self, role: str) -> list[str]:
+        position = self._position(role)
+        return ["" if position is None else row.cells[position] for row in self._table.rows]
+
+    def _labels(self, role: str, purpose: str) -> list[str]:
+        """A column that sorts the rows, with each label as it is first spelled."""
+        if self._position(role) is None:
+            advice = suggestion(role, self._table.header.cells)
+            raise InputError(f"there is no column {quoted(role)} for {purpose}. {advice}")
+        spellings: dict[str, str] = {}
+        texts = self._texts(role)
+        if "" in texts:
+            raise self._table.rows[texts.index("")].error(
+                f"the column {quoted(role)} is empty, and {purpose} needs it in every row."
+            )
+        return [spellings.setdefault(fold(text), unguarded(text)) for text in texts]
+
+    def _numbers(self, role: str, *, blanks: bool) -> dict[int, float]:
+        """By the number of the row."""
+        header = self._columns.get(role, role)
+        cells = {
+            k: Cell(row.line, header, text)
+            for k, (row, text) in enumerate(zip(self._table.rows, self._texts(role), strict=True))
+            if text or not blanks
+        }
+        numbers = parse_numbers([*cells.values()], self._table.delimiter)
+        return dict(zip(cells, numbers, strict=True))
+
+    def _counts(self) -> list[float]:
+        if self._position("count") is None:
+            return [1.0] * len(self._files)
+        return [*self._numbers("count", blanks=False).values()]
+
+    def _parameter_columns(self, names: list[str]) -> dict[str, dict[int, float]]:
+        """Parameters such as `n` and `N` are told apart by case, if a game has both."""
+        cells, finder = self._table.header.cells, Labels(names)
+        return {
+            name: self._numbers(name, blanks=True)
+            for k, name in enumerate(names)
+            if (position := self._position(name)) is not None
+            and (name in self._columns or finder.find(cells[position]) == k)
+        }
+
+    def _setting(self, row: int) -> _Setting:
+        file = self._files[row]
+        game = self._games[file]
+        values = {
+            name: column[row]
+            for name, column in self._values.items()
+            if row in column and name in game.parameters
+        }
+        key = (file, *values.items())
+        if key not in self._settings:
+            words = [f"{name} = {value:.10g}" for name, value in values.items()]
+            name = ", ".join([file, *words] if file else words) or game.title or "the game"
+            self._settings[key] = _Setting(name, game.at(**values), values)
+        return self._settings[key]
+
+    def _check_uncounted(self, tallies: dict[str, dict[_Setting, dict[str, Floats]]]) -> None:
+        """Refuse a table of totals whose column of counts has another name."""
+        if "count" in self._columns or self._position("count") is not None:
+            return
+        used = {self._position(role) for role in (*ROLES, *self._values)}
+        cells = [cell for k, cell in enumerate(self._table.header.cells) if k not in used]
+        likely = [cell for cell in cells if _LIKE_COUNTS.fullmatch(fold(cell))]
+        rows = (row for tally in tallies.values() for own in tally.values() for row in own.values())
+        if likely and all(row.max() == 1 for row in rows):
+            raise InputError(
+                f"there is no column 'count', but {quoted(likely[0])} looks like one. Use it with "
+                f"--column count={likely[0]}, or count each row once with --column count=."
+            )
+
+
+def _given(game: Game | None) -> Game:
+    if game is None:
+        raise InputError(
+            "no game is named for this row. Give one with --game, or a file in a column 'game'."
+        )
+    return game
+
+
+def _check_names(option: str, names: Mapping[str, object], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            advice = suggestion(name, known) if known else "No game has parameters."
+            raise InputError(f"{option}: {quoted(name)} means nothing here. {advice}")
