@@ -1,5 +1,7 @@
 """`pdgame solve`."""
 
+from typing import Any
+
 import click
 
 from pdgame.cli import options
@@ -15,6 +17,11 @@ from pdgame.report.summary import is_large
 @click.command("solve", short_help="Find the equilibrium at one β, or the Nash limit.")
 @click.argument("source", metavar="GAME")
 @options.beta_option("One β, or one for each player, as in Row=2,Column=0.5.")
+@click.option(
+    "--start",
+    metavar="PLAY",
+    help="Find where play settles from here: 'Row=0.9,0.1;Column=left', a CSV or a saved result.",
+)
 @options.set_option
 @output_options(default="table")
 @click.option(
@@ -30,6 +37,7 @@ from pdgame.report.summary import is_large
 def command(
     source: str,
     beta: str | None,
+    start: str | None,
     settings: tuple[str, ...],
     output: Output,
     long: bool | None,
@@ -46,32 +54,29 @@ def command(
       pdgame solve prisoners.yaml
       pdgame solve prisoners.yaml --beta 2 --format json
       pdgame solve prisoners.yaml --beta Row=2,Column=0.5
+      pdgame solve stag_hunt.yaml --beta 5 --start "Row=stag;Column=stag"
       pdgame solve network.yaml --beta 2 -o players.csv
     """
+    options.check_one_pipe(source, start)
     asked = one_beta(beta)
     with progress_bar() as bar:
         bar.begin("Reading")
         game = options.load_game(source, settings)
         output = output.suited_to(game)
         output.pass_on_notes(source, game)
-        with output.open([source, *game.sources]) as stream:
+        play = None
+        if start is not None:
+            from pdgame.formats.play import read_play
+
+            play = read_play(start, game)
+        with output.open([source, *game.sources, *filter(None, [start])]) as stream:
             bar.begin("Solving")
-            if asked is None and output.format == "table":
-                *ladder, result = anneal(
-                    game, update=update, time_limit=time_limit, threads=threads, progress=bar.reach
-                )
+            how: dict[str, Any] = {"update": update, "time_limit": time_limit, "threads": threads}
+            how["progress"] = bar.reach
+            if asked is None and play is None and output.format == "table":
+                *ladder, result = anneal(game, **how)
             else:
-                ladder, result = (
-                    [],
-                    solve(
-                        game,
-                        asked,
-                        update=update,
-                        time_limit=time_limit,
-                        threads=threads,
-                        progress=bar.reach,
-                    ),
-                )
+                ladder, result = [], solve(game, asked, start=play, **how)
             bar.begin("Writing")
             long = is_large(game) if long is None else long
             output.write(SolutionView(source, result, ladder, long), stream)

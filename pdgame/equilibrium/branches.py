@@ -8,6 +8,7 @@ since every regular Nash equilibrium ends a branch; and from random starts at se
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import overload
 
 import numpy as np
@@ -31,6 +32,7 @@ MOST_ACTIONS = 300
 MOST_BRANCHES = 300
 _SUPPORT_BETA = 1e5  # Times each player's spread, like the next.
 _RANDOM_BETAS = (7.0, 23.0, 110.0)
+_MOST_SUPPORT_STARTS = 2000
 _OFFSET = 0.02  # From a bifurcation, in log-probability.
 _SAME = 1e-6
 
@@ -108,24 +110,26 @@ class _Search:
         ends = tuple(replace(end, branch="principal") for end in principal.ends)
         self.found = [replace(principal, ends=ends)]
         self._switched = 0
+        self._examined: list[Floats] = []
 
     def run(self, beta: float | None) -> None:
         game, sizes = self._game, self._game.sizes
         self._switch()
         poorest = float(self._spreads[self._spreads > 0].min(initial=self._span))
         large = _SUPPORT_BETA / max(poorest, 1e-4 * self._span)
-        for start in support_starts(sizes, balanced=not game.terms.crowd, rng=self._rng):
-            self._try(large, start, bold=len(sizes) == 2)
+        starts = support_starts(sizes, balanced=not game.terms.crowd, rng=self._rng)
+        for start in islice(starts, _MOST_SUPPORT_STARTS):
+            self._try(large, start, overshoots=1 if len(sizes) == 2 else 3)
         count = min(2 * int(sizes.sum()), 40)
         for at in [scaled / self._span for scaled in _RANDOM_BETAS] + ([beta] * 2 if beta else []):
             for start in random_starts(sizes, count, self._rng):
-                self._try(at, start, bold=False)
+                self._try(at, start, overshoots=8)
 
-    def _try(self, beta: float, start: Floats, *, bold: bool) -> None:
+    def _try(self, beta: float, start: Floats, *, overshoots: int) -> None:
         if not self._watch.tick(beta):
             raise ConvergenceError("time ran out in the search for branches. Raise the time limit.")
         if len(self.found) < MOST_BRANCHES:
-            y = self._newton.converge(np.full(len(start), beta), start, bold=bold)
+            y = self._newton.converge(np.full(len(start), beta), start, overshoots=overshoots)
             if y is not None:
                 self._add(np.append(y, math.log1p(beta * self._span)), self._rising)
                 self._switch()
@@ -150,7 +154,11 @@ class _Search:
             branch = self.found[self._switched]
             self._switched += 1
             for position, event in zip(branch.event_positions, branch.events, strict=True):
-                if event.kind == "bifurcation":
+                q = np.exp(branch.interpolate(position)[1])
+                place = np.append(q, math.log1p(event.beta * self._span))
+                is_new = all(np.abs(place - old).max() > 2e-3 for old in self._examined)
+                if event.kind == "bifurcation" and is_new:
+                    self._examined.append(place)
                     for point, heading in self._beside(branch, position):
                         self._add(point, heading)
 

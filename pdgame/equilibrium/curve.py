@@ -1,6 +1,8 @@
 """One branch of equilibria, kept as the nodes that the tracer stepped on."""
 
 import math
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +14,7 @@ from pdgame.arrays import Floats
 from pdgame.equilibrium.newton import refine
 from pdgame.equilibrium.result import Equilibrium, Event
 from pdgame.equilibrium.stability import growth_rates
+from pdgame.errors import ConvergenceError
 from pdgame.game.couplings import Couplings
 from pdgame.game.game import Game
 from pdgame.game.profile import log_normalised
@@ -29,7 +32,7 @@ class Nodes(NamedTuple):
 class Branch:
     """A curve of equilibria. A *position* on it runs from 0 to the number of nodes less 1.
 
-    Nodes, and what is interpolated between them, are good to about 1e-5. `point` is exact.
+    Nodes, and what is interpolated between them, are good to about 1e-4. `point` is exact.
     """
 
     game: Game
@@ -74,10 +77,11 @@ class Branch:
         above = self._tau(marks) > tau
         stretches = np.flatnonzero(above[:-1] != above[1:])
         low, high = marks[stretches], marks[stretches + 1]
-        for _ in range(30 if len(stretches) else 0):
-            middle = (low + high) / 2
-            early = (self._tau(middle) > tau) == above[stretches]
-            low, high = np.where(early, middle, low), np.where(early, high, middle)
+        for _ in range(4 if len(stretches) else 0):
+            width = (high - low) / 128
+            grid = low[:, None] + width[:, None] * np.arange(1, 128)
+            low = low + width * ((self._tau(grid) > tau) == above[stretches, None]).sum(axis=1)
+            high = low + width
         return low
 
     def point(self, position: float, beta: float | None = None) -> Equilibrium:
@@ -88,6 +92,12 @@ class Branch:
             return replace(result, branch="other")
         passed = tuple(event for at, event in self._events if at < position)
         return replace(result, branch="principal", events=passed)
+
+    def checked_nodes(self) -> Iterator[Equilibrium]:
+        """The exact equilibrium at each node, but for any so near a fold that it has none."""
+        for position in range(len(self.nodes.points)):
+            with suppress(ConvergenceError):
+                yield self.point(position)
 
     def _cubic(self, positions: Floats, columns: slice) -> Floats:
         points, tangents, lengths = self.nodes

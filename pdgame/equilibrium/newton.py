@@ -24,10 +24,10 @@ class Newton:
     def __init__(self, terms: Terms) -> None:
         self._terms, self._couplings = terms, Couplings(terms)
 
-    def converge(self, betas: Floats, start: Floats, *, bold: bool = False) -> Floats | None:
+    def converge(self, betas: Floats, start: Floats, *, overshoots: int = 40) -> Floats | None:
         """The log-probabilities of a solution with these βs, one an action; or None.
 
-        A `bold` search gives up as soon as a step would take a likely action below probability 0.
+        It gives up once so many steps would have taken a likely action below probability 0.
         """
         first = self._terms.first
         y, least, stalled = log_normalised(first, start), math.inf, 0
@@ -42,7 +42,8 @@ class Newton:
             with np.errstate(all="ignore"):
                 change = -Jacobian(first, self._couplings, q, betas, q > 0).solve(misfit)
             likely = q > 1e-6
-            if stalled > 5 or not np.isfinite(change).all() or (bold and change[likely].min() < -1):
+            overshoots -= bool(change[likely].min() < -1)
+            if stalled > 5 or not overshoots or not np.isfinite(change).all():
                 return None
             # Values are linear in each player's q, so likely actions move in q and not in log q.
             linear = np.log1p(np.clip(change, -0.9, 1e3))
@@ -60,5 +61,5 @@ def refine(game: Game, beta: Beta, log_start: Floats) -> Equilibrium:
         residual, passed, _ = check(game.terms, np.exp(y), 1.0, own)
         if passed:
             profile = Profile(np.exp(y), game.terms.first)
-            return Equilibrium(game, asked, profile, residual, (), "annealed", False)
+            return Equilibrium(game, asked, profile, float(residual), (), "annealed", False)
     raise ConvergenceError(f"there is no equilibrium near this play at β = {own.max():.6g}.")

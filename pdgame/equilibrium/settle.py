@@ -12,22 +12,22 @@ from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 
 _LONGEST = 3000.0  # In units of the time that a player takes to adjust.
-_MOST_STEPS = 20_000
+_MOST_STEPS = 6000
 _NEAR = 1e-5  # Play this near to rest is handed to Newton's method.
 _MOST_NEWTON_ACTIONS = 30_000
 
 
 def settle(terms: Terms, shares: Floats, beta: float, start: Floats, watch: Watch) -> Run:
     """Follow the adjustment from `start` until it rests."""
-    from scipy.integrate import RK23
+    from scipy.integrate import RK45
 
     betas = np.repeat(beta * shares, np.diff(terms.first))
 
     def log_response(q: Floats) -> Floats:
         return log_normalised(terms.first, betas * action_gains(terms, np.maximum(q, 0))[1])
 
-    flow = RK23(
-        lambda _, q: np.exp(log_response(q)) - q, 0, start, _LONGEST, 1.0, rtol=1e-4, atol=1e-7
+    flow = RK45(
+        lambda _, q: np.exp(log_response(q)) - q, 0, start, _LONGEST, 1.0, rtol=1e-8, atol=1e-11
     )
     near = _NEAR if len(start) <= _MOST_NEWTON_ACTIONS else 5e-11
     for _ in range(_MOST_STEPS):

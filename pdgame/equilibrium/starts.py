@@ -8,7 +8,6 @@ import numpy as np
 from pdgame.arrays import Floats, Ints
 from pdgame.game.terms import offsets
 
-MOST_SUPPORTS = 4000
 _ABSENT = -60.0  # The log-probability of an action outside a support.
 
 
@@ -20,7 +19,7 @@ def support_starts(sizes: Ints, *, balanced: bool, rng: np.random.Generator) -> 
     or more are tried again unevenly, as they can hold several equilibria.
     """
     first = offsets(sizes)
-    for support in itertools.islice(_supports(sizes.tolist(), balanced), MOST_SUPPORTS):
+    for support in _supports(sizes.tolist(), balanced):
         actions = [first[i] + a for i, chosen in enumerate(support) for a in chosen]
         mixers = sum(len(chosen) > 1 for chosen in support)
         for attempt in range(1 if mixers < 3 and balanced else 8):

@@ -10,7 +10,7 @@ from pdgame.equilibrium.curve import Branch, Nodes
 from pdgame.equilibrium.drivers import driver_for
 from pdgame.equilibrium.principal import Care, new_task
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.equilibrium.tracer import AT_LIMIT, BIFURCATION, RUNNING, Path
+from pdgame.equilibrium.tracer import AT_LIMIT, BIFURCATION, FOLD, RUNNING, Path
 from pdgame.equilibrium.watch import Watch
 from pdgame.errors import ConvergenceError
 from pdgame.game.game import Game
@@ -18,6 +18,7 @@ from pdgame.game.profile import Profile
 
 _CARE = Care(fineness=0.5)
 _MOST_STEPS = 3000
+_FOLD_STEP = 0.05  # A fold is passed in a step this short, which places it to about 1e-6.
 _POINT, _TANGENT, _WEIGHTS, _BORDER = map(
     Path._fields.index, ("point", "tangent", "weights", "border")
 )
@@ -67,7 +68,11 @@ def _half(game: Game, start: Floats, heading: Floats, watch: Watch) -> _Half:
     for _ in range(_MOST_STEPS):
         if status != RUNNING:
             break
+        before = rows.copy(), task.state.copy()
         status, _, count, reached = driver.advance(task, 1)
+        if FOLD in task.events[:count, 0] and before[1]["step"][0] > _FOLD_STEP:
+            rows[:], task.state[:], status = *before, RUNNING
+            task.state["step"] /= 4
         if not watch.tick(reached):
             raise ConvergenceError("time ran out in the search for branches. Raise the time limit.")
         if task.state["steps"][0] > len(half.lengths):

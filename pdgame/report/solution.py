@@ -126,7 +126,7 @@ def remarks(result: Equilibrium) -> Iterator[str]:
             "to settle from there. The principal branch may end at another equilibrium."
         )
     elif result.branch == "annealed":
-        yield "This equilibrium was reached by annealing, and may lie off the principal branch."
+        yield "This equilibrium is where play settled, and it may lie off the principal branch."
 
 
 def _places(kind: str, betas: list[float]) -> str:

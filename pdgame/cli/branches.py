@@ -1,0 +1,52 @@
+"""`pdgame branches`."""
+
+import click
+
+from pdgame.cli import options
+from pdgame.cli.output import Output, output_options
+from pdgame.cli.progress import progress_bar
+from pdgame.cli.values import one_beta
+from pdgame.equilibrium.branches import Diagram, branches
+from pdgame.report.branches import DiagramView, EquilibriaView
+
+
+@click.command("branches", short_help="Find the other equilibria, and where they are born.")
+@click.argument("source", metavar="GAME")
+@options.beta_option("List the equilibria at this β, or at one for each player.")
+@options.set_option
+@output_options(default="table")
+@options.plot_option
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="For random starts."
+)
+@options.time_limit_option("Give up after this long.")
+def command(
+    source: str,
+    beta: str | None,
+    settings: tuple[str, ...],
+    output: Output,
+    plot: str | None,
+    seed: int,
+    time_limit: float | None,
+) -> None:
+    """Search for every branch of logit equilibria of GAME, with its folds, its bifurcations and
+    the Nash equilibria at its ends. With --beta, list the equilibria there, stable or not.
+
+    \b
+      pdgame branches stag_hunt.yaml --plot branches.png
+      pdgame branches stag_hunt.yaml --beta 5
+    """
+    asked = one_beta(beta)
+    game = options.load_game(source, settings)
+    output.pass_on_notes(source, game)
+    with progress_bar() as bar, output.open([source, *game.sources]) as stream:
+        bar.begin("Searching")
+        found = branches(game, asked, seed=seed, time_limit=time_limit, progress=bar.reach)
+        if isinstance(found, Diagram):
+            output.write(DiagramView(source, found), stream)
+        else:
+            output.write(EquilibriaView(source, found), stream)
+    if plot:
+        from pdgame.report.plots import plot as draw
+
+        draw(found, plot)

@@ -1,0 +1,97 @@
+import numpy as np
+import pygambit
+import pytest
+from reference import random_game, residual, symmetric
+from scipy.optimize import brentq, minimize_scalar
+from scipy.special import expit, logit
+
+import pdgame
+from pdgame.gambit.convert import from_gambit, to_gambit
+
+STAG_HUNT = symmetric([[4, 0], [3, 2]])
+
+
+def first_actions(results):
+    return sorted(result.profile[0][0] for result in results)
+
+
+def stag_roots(beta):
+    def gap(p):
+        return p - expit(beta * (3 * p - 2))
+
+    return [brentq(gap, *ends, xtol=1e-14) for ends in ((0, 0.4), (0.4, 0.88), (0.88, 1))]
+
+
+def test_coordination_forks_into_two_stable_equilibria():
+    game = symmetric(np.eye(2))
+    high = brentq(lambda p: p - expit(3 * (2 * p - 1)), 0.6, 1)
+    found = pdgame.branches(game, 3)
+    assert first_actions(found) == pytest.approx([1 - high, 0.5, high], abs=1e-10)
+    kinds = [(result.branch, result.stable) for result in found]
+    assert kinds == [("principal", False), ("other", True), ("other", True)]
+    assert [len(pdgame.branches(game, beta)) for beta in (0, 1.99, 2.01, 1e12)] == [1, 1, 3, 3]
+
+
+def test_stag_lies_on_a_detached_branch_that_is_born_at_a_fold():
+    diagram = pdgame.branches(STAG_HUNT)
+    principal, detached = diagram.branches
+    birth = minimize_scalar(lambda p: logit(p) / (3 * p - 2), bounds=(0.7, 0.999)).fun
+    assert first_actions(principal.ends) == pytest.approx([0], abs=1e-7)
+    assert first_actions(detached.ends) == pytest.approx([2 / 3, 1], abs=1e-7)
+    assert detached.events == (("fold", pytest.approx(birth, rel=1e-5)),)
+    assert first_actions(diagram.at(4)) == pytest.approx(stag_roots(4), abs=1e-10)
+    assert max(residual(node) for node in detached.checked_nodes() if node.beta < 1e3) < 1e-10
+
+
+def test_a_double_bifurcation_gives_all_its_branches():
+    diagram = pdgame.branches(symmetric(np.eye(3)))
+    assert (len(diagram.branches), len(diagram.nash)) == (4, 7)  # One for each support.
+    for branch in diagram.branches:
+        assert ("bifurcation", pytest.approx(3, rel=1e-3)) in branch.events
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_ends_are_the_equilibria_that_gambit_enumerates(seed):
+    game = random_game(seed, 3, 4)
+    listed = pygambit.nash.enummixed_solve(to_gambit(game.to_arrays())).equilibria
+    ends = np.array([end.profile.flat for end in pdgame.branches(game).nash])
+    assert len(ends) == len(listed)
+    assert max(np.abs(ends - from_gambit(q)).max(axis=1).min() for q in listed) < 1e-5
+
+
+def test_each_player_may_have_its_own_beta():
+    found = pdgame.branches(STAG_HUNT, {"1": 4, "2": 9})
+    assert (len(found), max(map(residual, found)) < 1e-10) == (3, True)
+
+
+def test_a_symmetric_game_has_its_symmetric_branches():
+    game = pdgame.Game.symmetric(2, {"stag": "4 * stag", "hare": "2 + stag"})
+    assert first_actions(pdgame.branches(game, 4)) == pytest.approx(stag_roots(4), abs=1e-10)
+
+
+@pytest.mark.parametrize("update", ["newton", "serial"])
+def test_play_settles_on_its_own_side_of_the_unstable_equilibrium(update):
+    low, middle, high = stag_roots(4)
+    for start, expected in ((middle - 0.01, low), (middle + 0.01, high), (1, high)):
+        result = pdgame.solve(STAG_HUNT, 4, start=[[start, 1 - start]] * 2, update=update)
+        assert result.profile[0][0] == pytest.approx(expected, abs=1e-9)
+
+
+def test_play_spirals_into_a_competitive_equilibrium():
+    game = pdgame.Game.from_arrays([[9, 0], [0, 1]], [[0, 1], [1, 0]])
+    settled = pdgame.solve(game, 20, start=[[1, 0], [1, 0]])
+    assert settled.profile.flat == pytest.approx(pdgame.solve(game, 20).profile.flat, abs=1e-10)
+
+
+def test_play_that_cycles_is_an_error():
+    beats = np.roll(np.eye(3), 1, axis=0)
+    shapley = pdgame.Game.from_arrays(beats, beats.T)
+    with pytest.raises(pdgame.ConvergenceError, match="does not settle"):
+        pdgame.solve(shapley, 20, start=[[1, 0, 0], [0, 1, 0]])
+
+
+def test_what_cannot_be_searched_is_refused():
+    with pytest.raises(pdgame.InputError, match="at most 300 actions"):
+        pdgame.branches(random_game(0, 301))
+    with pytest.raises(pdgame.InputError, match="needs a β"):
+        pdgame.solve(STAG_HUNT, start=[[1, 0], [1, 0]])
