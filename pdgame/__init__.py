@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pdgame.equilibrium.branches import Diagram as Diagram
     from pdgame.equilibrium.branches import branches as branches
     from pdgame.equilibrium.brouwer import Brouwer as Brouwer
+    from pdgame.equilibrium.many import solve_many as solve_many
     from pdgame.equilibrium.rationality import Report as Report
     from pdgame.equilibrium.rationality import rationality as rationality
     from pdgame.equilibrium.result import Equilibrium as Equilibrium
@@ -75,6 +76,7 @@ _HOMES = {
     "save": "formats.files",
     "simulate": "estimation.simulate",
     "solve": "equilibrium.solve",
+    "solve_many": "equilibrium.many",
     "sweep": "equilibrium.solve",
     "sweep_many": "batch.run",
 }

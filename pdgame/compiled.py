@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -32,10 +32,10 @@ _BATCH_SECONDS = 3.0  # Between the two, since a batch must not depend on what i
 # which would take most of the time of a small game.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": False, "no_cfunc_wrapper": True}
 
-# What Python calls, the source to compile for it, and numba's options.
-_functions: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
+_functions: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+_formulas: list[tuple[Callable[..., Any], Callable[..., Any], bool]] = []
 _classes: list[type] = []
-_method_names: set[str] = set()
+_registered: set[object] = set()
 _interpreted_seconds = 0.0
 
 # In a job of a batch: the number of jobs, the forced mode, and the work asked of each entry.
@@ -60,38 +60,68 @@ def repeatable(jobs: int, mode: str | None) -> Iterator[None]:
 
 def kernel(function: F) -> F:
     """Mark a function that compiled code may call. It must not allocate arrays."""
-    _functions.append((function, function, _OPTIONS))
+    _functions.append((function, _OPTIONS))
     return function
 
 
 def inlined_kernel(function: F) -> F:
     """Mark a kernel that is called for each player, where a call would cost as much as its work."""
-    _functions.append((function, function, _OPTIONS | {"forceinline": True}))
+    _functions.append((function, _OPTIONS | {"forceinline": True}))
     return function
 
 
-def vector_kernel(in_numpy: Callable[..., Any]) -> Callable[[F], F]:
-    """Mark a loop over vectors. The interpreter runs the NumPy call in its place.
+def borrow(owner: R) -> R:
+    """A NamedTuple, which compiled code then passes to kernels by reference.
 
-    Compiled, it is inlined, and its sums may be reordered to use SIMD.
+    The reference holds until the caller returns. It does not keep the arrays alive: if the caller
+    allocated them, it must call `release` after their last use.
     """
+    return owner
 
-    def mark(loop: F) -> F:
-        options = {"fastmath": {"reassoc", "contract"}, "forceinline": True}
-        _functions.append((in_numpy, loop, _OPTIONS | options))
-        return cast(F, in_numpy)
 
-    return mark
+@kernel
+def release(owner: object) -> None:
+    """Mark the end of a `borrow`, before which numba may not free the arrays."""
+
+
+def summation(formula: Callable[..., Any]) -> Callable[..., float]:
+    """A kernel that sums a formula of arrays and numbers along its first argument."""
+
+    def in_numpy(*operands: Any) -> Any:
+        return formula(*_trimmed(operands)).sum()
+
+    _formulas.append((in_numpy, formula, True))
+    return in_numpy
+
+
+def assignment(formula: Callable[..., Any]) -> Callable[..., None]:
+    """A kernel that stores a formula in its first argument, or a pair in its first two."""
+
+    def in_numpy(*operands: Any) -> None:
+        trimmed = _trimmed(operands)
+        result = formula(*trimmed)
+        if isinstance(result, tuple):
+            trimmed[0][:], trimmed[1][:] = map(np.array, result)
+        else:
+            trimmed[0][:] = result
+
+    _formulas.append((in_numpy, formula, False))
+    return in_numpy
+
+
+def _trimmed(operands: tuple[Any, ...]) -> list[Any]:
+    length = len(operands[0])
+    return [x[:length] if type(x) is np.ndarray else x for x in operands]
 
 
 def allocating_kernel(function: F) -> F:
     """Mark a function that an entry may call, and that allocates arrays."""
-    _functions.append((function, function, _OPTIONS | {"_nrt": True}))
+    _functions.append((function, _OPTIONS | {"_nrt": True}))
     return function
 
 
 def kernel_methods(cls: C) -> C:
-    """Mark a NamedTuple whose methods are kernels. They hide any field of their name elsewhere."""
+    """Mark a NamedTuple whose methods are kernels. Compiled code must `borrow` it to call them."""
     _classes.append(cls)
     return cls
 
@@ -183,6 +213,9 @@ def _register() -> None:
     """Tell numba of the kernels marked since the last call."""
     from numba import extending, types
 
+    from pdgame.borrowed import Borrowed, lend
+    from pdgame.simd import vector_loop
+
     def function_finder(source: Callable[..., Any]) -> Callable[..., Any]:
         return lambda *args: source
 
@@ -192,16 +225,24 @@ def _register() -> None:
 
         return find
 
+    if borrow not in _registered:
+        _registered.add(borrow)
+        extending.type_callable(borrow)(lambda _: lambda owner: Borrowed(owner))
+        extending.lower_builtin(borrow, types.BaseNamedTuple)(lend)
     while _functions:
-        function, source, options = _functions.pop()
-        extending.overload(function, jit_options=options, strict=False)(function_finder(source))
+        function, options = _functions.pop()
+        extending.register_jitable(**options)(function)
+    while _formulas:
+        function, formula, summed = _formulas.pop()
+        finder = function_finder(vector_loop(formula, summed=summed))
+        extending.overload(function, _OPTIONS | {"forceinline": True}, strict=False)(finder)
     for cls in _classes:
         for name, method in vars(cls).items():
-            if callable(method) and not name.startswith("_") and name not in _method_names:
-                _method_names.add(name)
+            if callable(method) and not name.startswith("_") and name not in _registered:
+                _registered.add(name)
                 finder = functools.wraps(method)(method_finder(name))
                 extending.overload_method(
-                    types.BaseNamedTuple, name, jit_options=_OPTIONS, strict=False
+                    Borrowed, name, jit_options=_OPTIONS, strict=False
                 )(finder)
 
 
@@ -228,7 +269,7 @@ def _cache_folder() -> "Path | None":
     digest = hashlib.sha256(os.fsencode(package))
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if b"pdgame.compiled" in source:
+        if b"pdgame.compiled" in source or b"llvmlite" in source:
             digest.update(source)
     root = os.environ.get("PDGAME_CACHE") or platformdirs.user_cache_dir("pdgame")
     folder = Path(root, digest.hexdigest()[:16])

@@ -13,7 +13,7 @@ Beta: TypeAlias = float | Mapping[str, float]
 def checked_beta(game: Game, beta: Beta) -> float | dict[str, float]:
     """One β, or one for each player in the game's order."""
     if isinstance(beta, float) or not isinstance(beta, Mapping):
-        return _checked_number(beta)
+        return checked_number(beta)
     players = set(game.players)
     shown = ", ".join(map(repr, game.players[:8])) + (", ..." if len(players) > 8 else "")
     for name in beta:
@@ -22,10 +22,10 @@ def checked_beta(game: Game, beta: Beta) -> float | dict[str, float]:
     for name in game.players:
         if name not in beta:
             raise InputError(f"no β is given for {name!r}. Give one for each player, or just one.")
-    return {name: _checked_number(beta[name]) for name in game.players}
+    return {name: checked_number(beta[name]) for name in game.players}
 
 
-def _checked_number(beta: float) -> float:
+def checked_number(beta: float) -> float:
     try:
         number = float(beta)
     except (TypeError, ValueError, OverflowError):

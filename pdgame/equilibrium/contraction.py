@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
-from pdgame.compiled import allocating_kernel, kernel
+from pdgame.compiled import allocating_kernel, inlined_kernel, kernel
 from pdgame.game.terms import Terms
 from pdgame.game.values import most_profiles, table_layout
 from pdgame.linear import add_scaled, dot, fill, set_scaled
@@ -27,7 +27,9 @@ class Contraction(NamedTuple):
     gains: Floats
     couplings: Floats  # For each action, a row of d gain / d q over the other players' actions.
     coupling_start: Ints  # By player.
+    stale: Ints  # By player: whether its couplings must be computed. With only pairs, they keep.
     others: Ints
+    lengths: Ints
     chances: Floats
     partial: Floats
 
@@ -45,15 +47,15 @@ def new_contraction(terms: Terms, scales: Floats) -> Contraction:
         for t in range(terms.term_start[i], terms.term_start[i + 1]):
             before, after = table_layout(terms, t, i)
             shifted_start[t + 1] = shifted_start[t] + before * count * after
-    longest = most_profiles(terms)
+    longest, ints = most_profiles(terms), np.empty((3, players), np.int64)
     return Contraction(
         terms, scales, reference, np.empty(shifted_start[-1]), shifted_start, np.empty(actions),
         np.empty(actions), np.empty(coupling_start[-1]), coupling_start,
-        np.empty(players, np.int64), np.empty(longest), np.empty(longest),
+        ints[0], ints[1], ints[2], np.empty(longest), np.empty(longest),
     )  # fmt: skip
 
 
-@kernel
+@inlined_kernel
 def coupling_row(game: Contraction, i: int, a: int) -> int:
     """Where the couplings of player i's action a start. They skip the player's own actions."""
     first = game.terms.first
@@ -65,7 +67,7 @@ def set_reference(game: Contraction, i: int, reference: int) -> None:
     """Measure player i's gains from this action."""
     terms, scale = game.terms, game.scales[i]
     start, count = terms.first[i], terms.first[i + 1] - terms.first[i]
-    game.reference[i] = reference
+    game.reference[i], game.stale[i] = reference, 1
     fill(game.bounds[start : start + count], 0.0)
     for t in range(terms.term_start[i], terms.term_start[i + 1]):
         before, after = table_layout(terms, t, i)
@@ -86,16 +88,19 @@ def set_reference(game: Contraction, i: int, reference: int) -> None:
 def contract(game: Contraction, q: Floats) -> None:
     """Compute `gains` and `couplings` at q. Couplings to actions with q = 0 may be left out."""
     fill(game.gains, 0.0)
-    fill(game.couplings, 0.0)
     for i in range(len(game.scales)):
+        if game.stale[i]:
+            fill(game.couplings[game.coupling_start[i] : game.coupling_start[i + 1]], 0.0)
+        most_others = 0
         for t in range(game.terms.term_start[i], game.terms.term_start[i + 1]):
-            _contract_term(game, i, t, q)
+            most_others = max(most_others, _contract_term(game, i, t, q))
+        game.stale[i] = most_others > 1
 
 
 @kernel
-def _contract_term(game: Contraction, i: int, t: int, q: Floats) -> None:
+def _contract_term(game: Contraction, i: int, t: int, q: Floats) -> int:
     """Sum out the other players one by one. Before each goes, its slices of what is left, averaged
-    over the players after it, are its couplings.
+    over the players after it, are its couplings. Return how many there were.
     """
     terms, first, others, chances = game.terms, game.terms.first, game.others, game.chances
     count, levels = first[i + 1] - first[i], 0
@@ -106,7 +111,7 @@ def _contract_term(game: Contraction, i: int, t: int, q: Floats) -> None:
     # The joint distributions of the last 0, 1, 2, ... of the others, one after another.
     chances[0], offset, length = 1.0, 0, 1
     for level in range(levels - 1, 0, -1):
-        j = others[level]
+        j, game.lengths[level] = others[level], length
         for b in range(first[j + 1] - first[j]):
             start = offset + (b + 1) * length
             set_scaled(chances[start : start + length], q[first[j] + b], chances[offset:])
@@ -123,7 +128,7 @@ def _contract_term(game: Contraction, i: int, t: int, q: Floats) -> None:
             own = q[first[j] : first[j + 1]]
             couplings = game.couplings[row + first[j] - (count if j > i else 0) :]
             if level == levels - 1:
-                add_scaled(couplings[: len(own)], 1.0, block)
+                add_scaled(couplings[: len(own) * game.stale[i]], 1.0, block)
                 game.gains[a] += dot(own, block)
             else:
                 smaller = spare[:rest]
@@ -133,7 +138,8 @@ def _contract_term(game: Contraction, i: int, t: int, q: Floats) -> None:
                         couplings[b] += dot(chances[at : at + rest], block[b * rest :])
                         add_scaled(smaller, own[b], block[b * rest :])
                 block, spare = smaller, spare[rest:]
-                rest //= first[others[level + 1] + 1] - first[others[level + 1]]
+                rest = game.lengths[level + 1]
                 at -= rest
         if levels == 0:
             game.gains[a] += block[0]
+    return levels

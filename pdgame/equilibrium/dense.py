@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
-from pdgame.compiled import allocating_kernel, kernel, kernel_methods
+from pdgame.compiled import allocating_kernel, assignment, kernel, kernel_methods
 from pdgame.equilibrium.contraction import (
     Contraction,
     contract,
@@ -32,11 +32,15 @@ from pdgame.equilibrium.response import (
     new_scratch,
 )
 from pdgame.game.terms import Terms
-from pdgame.linear import argmax, dot, fill, lu_factor, lu_solve, set_scaled, subtract_rows
+from pdgame.linear import argmax, dot, fill, lu_factor, lu_solve, set_scaled, subtract_product
 
 # Elimination squares β in the matrix, so past this β it is used only to save a long side's memory.
+# With many live actions each is less likely, and β may be larger.
 _SAFE_BETA = 1e4
 _LONG_SIDE = 512
+
+_lower = assignment(lambda x, amount: x - amount)
+_set_moved = assignment(lambda out, beta, q, change, mean: beta * q * (change - mean))
 
 
 class Factors(NamedTuple):
@@ -96,13 +100,13 @@ class DenseLogit(NamedTuple):
         factors, beta = self.factors, math.expm1(x[-1])
         factors.slopes[-1] = beta
         mark_live(x, self.q, border, slack, factors.live)
-        _choose_columns(self, beta < _SAFE_BETA)
+        _choose_columns(self, beta)
         _fill_matrix(self, border, beta)
         size, pitch = factors.shape[0], factors.shape[1]
-        eliminated = factors.matrix[size * pitch :]
+        matrix, eliminated = factors.matrix, factors.matrix[size * pitch :]
+        subtract_product(matrix, matrix[size:], pitch, eliminated, size, size, pitch - size, size)
         for r in range(size):
             row = factors.matrix[r * pitch : r * pitch + size]
-            subtract_rows(row, factors.matrix[r * pitch + size : (r + 1) * pitch], eliminated, size)
             # Players' rows differ in scale as their payoffs do, which would mislead the pivoting.
             factors.row_scales[r] = 1 / np.sqrt(dot(row, row))
             set_scaled(row, factors.row_scales[r], row)
@@ -127,19 +131,20 @@ class DenseLogit(NamedTuple):
 
         moved = factors.moved  # β times the change in q.
         for i in range(len(first) - 1):
-            mean = dot(q[first[i] : first[i + 1]], out[first[i] :])
-            for a in range(first[i], first[i + 1]):
-                moved[a] = factors.slopes[-1] * q[a] * (out[a] - mean)
+            own, change = q[first[i] : first[i + 1]], out[first[i] :]
+            mean = dot(own, change)
+            _set_moved(moved[first[i] : first[i + 1]], factors.slopes[-1], own, change, mean)
         for i in range(len(first) - 1):
+            earlier, later = moved[: first[i]], moved[first[i + 1] :]
             for a in range(first[i], first[i + 1]):
                 if not factors.live[a]:
                     row = game.couplings[coupling_row(game, i, a) :]
-                    pull = dot(moved[: first[i]], row) + dot(moved[first[i + 1] :], row[first[i] :])
+                    pull = dot(earlier, row) if len(earlier) else 0.0
+                    pull += dot(later, row[first[i] :]) if len(later) else 0.0
                     given = right[a] - right[game.reference[i]]
                     out[a] = given + pull - factors.slopes[a] * out[-1]
-            mean = dot(q[first[i] : first[i + 1]], out[first[i] :])
-            for a in range(first[i], first[i + 1]):
-                out[a] -= mean
+            change = out[first[i] : first[i + 1]]
+            _lower(change, dot(change, q[first[i] :]))
 
     def weigh(self, x: Floats, out: Floats) -> None:
         weigh_logarithms(x, out)
@@ -218,7 +223,7 @@ def regrets_are_small(first: Ints, spreads: Floats, x: Floats, q: Floats) -> boo
 
 
 @kernel
-def _choose_columns(system: DenseLogit, safe: bool) -> None:
+def _choose_columns(system: DenseLogit, beta: float) -> None:
     factors, first, reference = system.factors, system.game.terms.first, system.game.reference
     total, most, leader = 0, 0, -1
     for i in range(len(reference)):
@@ -228,7 +233,7 @@ def _choose_columns(system: DenseLogit, safe: bool) -> None:
         total += count
         if count > most:
             most, leader = count, i
-    if not (most > 3 if safe else most > max(_LONG_SIDE, total - most)):
+    if not (most > 5 if beta < _SAFE_BETA * max(most / 10, 1) ** 2 else most > max(_LONG_SIDE, total - most)):
         leader = -1
     column = 0
     for i in range(len(reference)):
@@ -257,6 +262,8 @@ def _fill_matrix(system: DenseLogit, border: Floats, beta: float) -> None:
     size, pitch = factors.shape[0], factors.shape[1]
     last = factors.matrix[(size - 1) * pitch :]
     last[size - 1] = border[-1]
+    for c in range(pitch):  # No solve is under way, so its vector is free.
+        factors.reduced[c] = 0.0 if c == size - 1 else beta * q[factors.columns[c]]
     for i in range(len(first) - 1):
         start, stop = factors.column_start[i], factors.column_stop[i]
         total = 0.0
@@ -275,6 +282,8 @@ def _fill_matrix(system: DenseLogit, border: Floats, beta: float) -> None:
                 if j != i:
                     at = couplings - (first[i + 1] - first[i] if j > i else 0)
                     mean = dot(q[first[j] : first[j + 1]], game.couplings[at + first[j] :])
-                    for c in range(factors.column_start[j], factors.column_stop[j]):
-                        b = factors.columns[c]
-                        row[c] = beta * q[b] * (mean - game.couplings[at + b])
+                    out = row[factors.column_start[j] : factors.column_stop[j]]
+                    columns = factors.columns[factors.column_start[j] :]
+                    pulls, source = factors.reduced[factors.column_start[j] :], game.couplings[at + first[j] :]
+                    for c in range(len(out)):
+                        out[c] = pulls[c] * (mean - source[columns[c] - first[j]])

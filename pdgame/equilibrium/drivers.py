@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.compiled import Entry
+from pdgame.compiled import Entry, allocating_kernel, borrow, release
 from pdgame.equilibrium.dense import new_dense_logit, to_probabilities
 from pdgame.equilibrium.response import TOLERANCE, check, check_equilibrium
 from pdgame.equilibrium.tracer import AT_LIMIT, follow
@@ -20,6 +20,7 @@ from pdgame.game.spread import payoff_spread, payoff_spreads
 from pdgame.game.terms import Terms
 
 MOST_DENSE_ACTIONS = 400  # In a graphical game. Beyond it a sparse LU is quicker.
+_SLICE = 8e9  # Multiplications between looks at the clock. Each slice shifts the tables anew.
 
 
 class Task(NamedTuple):
@@ -49,9 +50,13 @@ class DenseDriver:
         # Multiplications for one step.
         self._work = 6 * len(terms.cells) + actions * (200 + short * (20 + short / 8)) + 1000
 
+    def expected_seconds(self, fineness: float, answers: int) -> float:
+        """For a typical path, interpreted."""
+        return 2e-7 * self._work * (40 / fineness + min(answers, 40))
+
     def advance(self, task: Task, most_steps: int) -> tuple[int, int, int, float]:
-        seconds = 2e-7 * self._work * (40 / task.fineness + min(len(task.betas), 40))
-        steps = 1 + int((1e9 if _advance.is_compiled(seconds) else 1e6) / self._work)
+        seconds = self.expected_seconds(task.fineness, len(task.betas))
+        steps = 1 + int((_SLICE if _advance.is_compiled(seconds) else 1e6) / self._work)
         return _advance.sized(seconds)(self._terms, *task, min(steps, most_steps))
 
 
@@ -83,12 +88,12 @@ class SparseDriver:
         return status, record["landed"], record["events"], math.expm1(record["furthest"]) / span
 
 
-@Entry
-def _advance(
-    terms: Terms, shares: Floats, betas: Floats, fineness: float, resolution: float,
+@allocating_kernel
+def advance_dense(
+    game: Terms, shares: Floats, betas: Floats, fineness: float, resolution: float,
     state: Any, rows: Floats, answers: Floats, events: Floats, steps: int,
 ) -> tuple[int, int, int, float]:  # fmt: skip
-    first = terms.first
+    terms, first = borrow(game), game.first
     players, actions, record = len(shares), first[-1], state[0]
     scales, spreads, targets = np.empty(players), np.empty(players), np.empty(len(betas))
     span = 0.0
@@ -100,7 +105,8 @@ def _advance(
         scales[i], spreads[i] = shares[i] / span, spreads[i] / span
     for k in range(len(betas)):
         targets[k] = min(betas[k] * span, 1e300)
-    system = new_dense_logit(terms, scales, spreads, rows[-1])
+    owned = new_dense_logit(terms, scales, spreads, rows[-1])
+    system = borrow(owned)
 
     record["fineness"], record["resolution"] = fineness, resolution
     earlier, landings = record["landed"], np.empty((len(answers), actions + 1))
@@ -114,4 +120,8 @@ def _advance(
         answers[k, -3], answers[k, -2], answers[k, -1] = beta, residual, passed
     for k in range(record["events"]):
         events[k, 1] /= span
+    release(owned)
     return status, record["landed"], record["events"], math.expm1(record["furthest"]) / span
+
+
+_advance = Entry(advance_dense)

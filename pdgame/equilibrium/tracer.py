@@ -15,14 +15,16 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.compiled import kernel
-from pdgame.linear import add_scaled, dot, fill, set_product, set_scaled, weighted_dot
+from pdgame.compiled import borrow, kernel
+from pdgame.linear import add_scaled, dot, fill, set_scaled, weighted_dot
 
 RUNNING, ARRIVED, AT_LIMIT, LOST = range(4)
 FOLD, BIFURCATION = range(2)
 
 _FIRST_STEP = 0.3183  # Not round, so that steps do not land on the bifurcations of textbook games.
 _FIRST_CHECKPOINT = 100.0  # Uniform play can be Nash from the start, with bifurcations to come.
+_TAIL_TAU = 9.0  # Beyond it the path mostly runs straight,
+_TAIL_STEP = 2.5  # so steps may be this long.
 _LAST_TAU = 120.0
 _MOST_STALLS = 200
 _AIMED_CORRECTION = 0.06
@@ -120,10 +122,10 @@ def follow(
     to the Nash limit, which follows the targets reached before it. A row of `events` is a kind, a
     β, and the number of answers before it. The caller empties `events` between calls.
     """
-    path = Path(
+    path = borrow(Path(
         rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6],
         rows[7], rows[8], rows[9], rows[10], rows[11], rows[12], rows[13],
-    )  # fmt: skip
+    ))  # fmt: skip
     # Numba compiles a callee anew for every level above it, so `_correct` is called only here.
     if state["step"] == 0:
         path.border[-1] += 0.0 if dot(path.border, path.border) else 1.0
@@ -200,7 +202,7 @@ def _predict(system: System, state: Any, path: Path) -> tuple[float, bool]:
     length = 8 * state["resolution"] if leap else state["step"]
     length = min(length, system.reach(path.point, path.tangent))
     system.weigh(path.point, path.weights)
-    set_product(path.border, path.weights, path.tangent)
+    set_scaled(path.border, path.weights, path.tangent)
     set_scaled(path.trial, 0.0 if leap else 0.5 * length**2, path.bend)
     add_scaled(path.trial, length, path.tangent)
     add_scaled(path.trial, 1.0, path.point)
@@ -222,7 +224,10 @@ def _judge(
     hides_folds = slope * end_slope > 0 and slope * (path.trial[-1] - path.point[-1]) < 0
     # A point much nearer to a singularity than the last one would have a poor tangent.
     smooth = not crossed and not hides_folds and growth < 10
-    _renew_probe(system, path, path.trial_tangent, path.trial_probe, path.trial_echo)
+    if growth > 1.05 or leap or state["steps"] % 3 == 0:
+        _renew_probe(system, path, path.trial_tangent, path.trial_probe, path.trial_echo)
+    else:  # No mode is softening.
+        set_scaled(path.trial_probe, 1.0, path.probe)
     return turn < _LARGEST_TURN and (leap or smooth), turn, crossed
 
 
@@ -302,7 +307,7 @@ def _renew_probe(system: System, path: Path, tangent: Floats, probe: Floats, ech
     scale = 1 / np.sqrt(weighted_dot(echo, echo, path.weights) + 1e-300)
     set_scaled(probe, scale, echo)
     add_scaled(probe, 1.0, path.stir)
-    set_product(probe, probe, path.weights)
+    set_scaled(probe, probe, path.weights)
     probe[-1] = 0.0
     system.solve(probe, echo)
     _remove_tangent(echo, tangent, path.weights)
@@ -413,7 +418,8 @@ def _move_on(
         1.0 if state["rejected"] and not leap else 3.0,
     )
     planned = state["step"] if growth >= 1 else 0.0  # Longer, if the system's reach cut it short.
-    state["step"] = min(max(length * max(growth, 0.5), planned), fineness)
+    longest = fineness * (_TAIL_STEP if path.point[-1] > _TAIL_TAU else 1.0)
+    state["step"] = min(max(length * max(growth, 0.5), planned), longest)
     state["leapt"] = state["leapt"] if length < state["resolution"] else 0
     state["rejected"] = 0
     state["softness"] = 1 + weighted_dot(path.echo, path.echo, path.weights)

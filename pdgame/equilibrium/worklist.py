@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
-from pdgame.compiled import Entry, inlined_kernel, kernel
+from pdgame.compiled import Entry, borrow, inlined_kernel, kernel, release
 from pdgame.equilibrium.response import Scratch, new_scratch, respond
 from pdgame.equilibrium.watch import Watch
 from pdgame.game.links import Links
@@ -123,14 +123,15 @@ class WorkList:
 
 @Entry
 def _take_turns(
-    terms: Terms, links: Links, work: _Work, beta: float, tolerance: float, turn: int,
+    game: Terms, links: Links, job: _Work, beta: float, tolerance: float, turn: int,
     last: int, first_is_updated: bool,
 ) -> tuple[int, int, float]:  # fmt: skip
     """Give the colours turns, until one has enough queued for threads.
 
     Return the next turn, the number of updates, and the sum of the residuals that they met.
     """
-    scratch = new_scratch(terms, links.profiles)
+    terms, work, owned = borrow(game), borrow(job), new_scratch(game, links.profiles)
+    scratch = borrow(owned)
     first_turn, updates, residuals = turn, 0, 0.0
     while turn < last and updates < _SLICE:
         colour = turn % len(work.queued)
@@ -153,6 +154,7 @@ def _take_turns(
                         _enqueue(work, links.listeners[k])
         turn, updates = turn + 1, updates + len(queue)
         _sort_queue(work, turn % len(work.queued))
+    release(owned)
     return turn, updates, residuals
 
 
@@ -160,7 +162,9 @@ def _take_turns(
 def _update_all(
     terms: Terms, work: _Work, queue: Ints, beta: float, tolerance: float, profiles: int
 ) -> None:
-    _update(terms, work, queue, beta, tolerance, new_scratch(terms, profiles))
+    owned = new_scratch(terms, profiles)
+    _update(borrow(terms), borrow(work), queue, beta, tolerance, borrow(owned))
+    release(owned)
 
 
 @kernel

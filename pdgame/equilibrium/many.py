@@ -1,0 +1,108 @@
+"""Many games of one shape in one call, with no Python between one game and the next."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdgame.arrays import Floats
+from pdgame.compiled import Entry
+from pdgame.equilibrium.betas import checked_number
+from pdgame.equilibrium.drivers import DenseDriver, advance_dense
+from pdgame.equilibrium.principal import Care, new_task
+from pdgame.equilibrium.solve import solve
+from pdgame.equilibrium.tracer import ARRIVED, AT_LIMIT, STATE
+from pdgame.equilibrium.watch import new_watch
+from pdgame.errors import ConvergenceError, InputError
+from pdgame.game.game import Game, check_payoffs
+from pdgame.game.terms import Terms
+
+_MOST_STEPS = 1000  # A game that needs more is solved again on its own, with every safeguard.
+_SLICE_SECONDS = 500.0  # Of interpreted work, which compiled is a moment between interrupts.
+
+
+@dataclass(frozen=True, eq=False)
+class Equilibria:
+    """A checked equilibrium for each game. `profile[i][g]` is player i's play in game g."""
+
+    profile: tuple[Floats, ...]
+    beta: Floats
+    residual: Floats
+
+
+def solve_many(
+    *payoffs: ArrayLike, beta: float | None = None, threads: int | None = None
+) -> Equilibria:
+    """Solve a stack of games as `solve` would. Each player's array has the game as its first axis.
+
+    >>> prizes = np.array([[[prize, 0], [0, 1]] for prize in (1, 3, 9)])
+    >>> solve_many(prizes, [[[0, 1], [1, 0]]] * 3).profile[1][:, 0].round(3)
+    array([0.5 , 0.25, 0.1 ])
+    """
+    stack = _stack(payoffs)
+    model = Game.from_arrays(*stack[0])
+    workers = new_watch(None, threads, None).threads or os.cpu_count() or 1
+    betas = np.array([] if beta is None else [checked_number(beta)])
+    cells, first = stack.reshape(len(stack), -1), model.terms.first
+    cells.setflags(write=False)
+    answers = np.empty((len(stack), first[-1] + 3))
+    each = DenseDriver(model.terms).expected_seconds(1.0, 1)
+    run = _advance_each.sized(each * len(stack))
+
+    def solve_slice(games: slice) -> None:
+        task = new_task(model.terms, np.ones(len(payoffs)), betas, beta is None, Care())
+        run(model.terms, cells[games], *task[:4], np.zeros(len(cells[games]), STATE), task.rows,
+            answers[games], task.events)  # fmt: skip
+
+    size = max(min(int(_SLICE_SECONDS / each), len(stack) // (4 * workers)), 1)
+    solve_slice(slice(0, 0))  # So that one thread does the compiling.
+    pool = ThreadPoolExecutor(workers)
+    try:
+        list(pool.map(solve_slice, (slice(g, g + size) for g in range(0, len(stack), size))))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    for g in np.flatnonzero(answers[:, -1] != 1):
+        try:
+            result = solve(Game.from_arrays(*stack[g]), beta)
+        except ConvergenceError as error:
+            raise ConvergenceError(f"game {g}: {error}") from None
+        answers[g, :-1] = np.append(result.profile.flat, [result.betas[0], result.residual])
+    profile = tuple(np.split(answers[:, :-3], first[1:-1], axis=1))
+    return Equilibria(profile, answers[:, -3], answers[:, -2])
+
+
+def _stack(payoffs: tuple[ArrayLike, ...]) -> Floats:
+    try:
+        stack = np.stack([np.asarray(table, dtype=np.float64) for table in payoffs], axis=1)
+    except (TypeError, ValueError, OverflowError):
+        stack = np.empty(0)
+    if stack.ndim != len(payoffs) + 2 or not stack.size:
+        raise InputError(
+            "give one array of numbers for each player, all of one shape: an axis for the games, "
+            "and then one for each player's actions."
+        )
+    check_payoffs(stack)
+    return np.ascontiguousarray(stack)
+
+
+@Entry
+def _advance_each(
+    model: Terms, cells: Floats, shares: Floats, betas: Floats, fineness: float, resolution: float,
+    states: Any, rows: Floats, answers: Floats, events: Floats,
+) -> None:  # fmt: skip
+    """Give each game one slice of steps. The last entry of its answer is 1 if that sufficed."""
+    for g in range(len(cells)):
+        terms = Terms(
+            model.first, model.term_start, model.scope_start, model.scopes, model.table_start,
+            cells[g], model.successors, model.crowd,
+        )  # fmt: skip
+        rows.fill(0.0)
+        status = advance_dense(
+            terms, shares, betas, fineness, resolution, states[g : g + 1], rows,
+            answers[g : g + 1], events, _MOST_STEPS,
+        )[0]  # fmt: skip
+        if status != ARRIVED and status != AT_LIMIT:
+            answers[g, -1] = 0.0
