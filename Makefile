@@ -16,6 +16,7 @@ bench: .venv/.dev
 	$(BIN)/python scripts/bench_gambit.py
 	$(BIN)/python scripts/bench_startup.py
 	$(BIN)/python scripts/bench_networks.py
+	$(BIN)/python scripts/bench_fit.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

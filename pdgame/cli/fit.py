@@ -27,9 +27,7 @@ from pdgame.report.fit import FitView, SeparateFitsView, sentences
     metavar="METHOD",
     help="mle (the default), least-squares, or empirical: a logit response to observed play.",
 )
-@click.option(
-    "--per-player", is_flag=True, help="Fit one β for each role, and test if they differ."
-)
+@click.option("--per-player", is_flag=True, help="Fit a β for each role, and test for equality.")
 @click.option(
     "--estimate",
     metavar="NAME",

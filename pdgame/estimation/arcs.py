@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -18,9 +19,9 @@ from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve, sweep
 from pdgame.equilibrium.stability import is_stable
 from pdgame.errors import ConvergenceError
+from pdgame.estimation.choices import beta_unit
 from pdgame.game.game import Game
 from pdgame.game.profile import log_normalised
-from pdgame.game.spread import payoff_spreads
 
 _SAMPLES = 16  # In each step of the tracer.
 _VANISHING = -15.0  # A log-probability below this, at the Nash limit, is on its way to −inf.
@@ -99,17 +100,17 @@ class Atlas:
         def within(betas: Floats) -> Floats:
             return log_normalised(game.terms.first, curve(np.log1p(betas / unit)))
 
-        def exact(beta: float) -> Floats:
-            return solve(game, beta, time_limit=self.time_left()).log_profile.flat
-
         near = partial(_extended, within, betas[-1], results[-1])
         is_traced = results[-1].branch == "principal"
+
+        def exact(beta: float) -> Floats:
+            left = self.time_left()
+            if is_traced and not results[-1].events:  # No other branch is close, and none jumps.
+                with suppress(ConvergenceError):
+                    return refine(game, beta, near(np.array([beta]))[0]).log_profile.flat
+            return solve(game, beta, time_limit=left).log_profile.flat
+
         return Arc("principal" if is_traced else "annealed", betas, math.inf, near, exact)
-
-
-def beta_unit(game: Game) -> float:
-    """About the β at which payoffs begin to matter."""
-    return 1 / (float(payoff_spreads(game.terms).max()) or 1.0)
 
 
 def _cut(branch: Branch, *, only_stable: bool) -> Iterator[Arc]:

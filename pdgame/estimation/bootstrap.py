@@ -10,7 +10,8 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.errors import ConvergenceError, InputError, PdgameError
-from pdgame.estimation.climb import climb, reach
+from pdgame.estimation.climb import climb
+from pdgame.estimation.lattice import Lattice
 from pdgame.estimation.model import Model, Point
 from pdgame.estimation.resample import Resampler
 from pdgame.estimation.search import Summit
@@ -38,14 +39,12 @@ class _Refits:
     def _refit(self, model: Model) -> Floats:
         """nan for a sample whose fit does not settle."""
         theta, y, _ = self.estimate
-        start = reach(model, theta, self.estimate) if model.is_empirical else None
-        # That leaves an error of about a fiftieth of a standard error.
-        choices = model.score.counts.sum()
+        gain = 1e-4 / model.score.counts.sum()  # Leaves about a hundredth of a standard error.
         try:
-            point = climb(model, start or Point(theta, y, model.score(y)), gain=4e-4 / choices)
+            point = climb(model, model.point(theta, y), gain=gain)
         except ConvergenceError:
             return np.full(len(theta), math.nan)
-        far = np.flatnonzero(np.abs(point.theta) > 2 * model.sizes(theta))
+        far = np.flatnonzero(np.abs(point.theta) > 2 * model.sizes(theta)).tolist()
         endless = np.isin(range(len(theta)), [k for k in far if is_endless(model, point, k)])
         return np.where(endless, np.copysign(math.inf, point.theta), point.theta)
 
@@ -67,7 +66,10 @@ def bootstrap(
         scores = (replace(model.score, counts=samples) for samples in blocks)
         results = (summit.scan.estimates(score)[:, None] for score in scores)
     else:
-        tasks = (_Refits(model, summit.point, samples) for samples in blocks)
+        shared = Lattice.around(model, summit.point.theta)
+        if jobs > 1:  # Each task fills a lattice of its own, so they should be few.
+            blocks = (part for part in np.array_split(np.vstack([*blocks]), min(4 * jobs, draws)))
+        tasks = (_Refits(shared, summit.point, samples) for samples in blocks)
         results = (task.attempt() for task in tasks) if jobs == 1 else _elsewhere(tasks, jobs)
     found: list[Floats] = []
     with closing(results):

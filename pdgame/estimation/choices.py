@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pdgame.arrays import Floats, Ints
 from pdgame.errors import InputError
 from pdgame.game.game import Game
+from pdgame.game.spread import payoff_spreads
 from pdgame.game.terms import offsets
 from pdgame.messages import listed, quoted
 
@@ -74,6 +75,16 @@ class Choices:
     def groups(self) -> list[str]:
         """The distinct labels. One label in several treatments is one group."""
         return list(dict.fromkeys(label for own in self.treatments for label in own.groups))
+
+    @cached_property
+    def beta_unit(self) -> float:
+        """The least of any game."""
+        return min(beta_unit(own.game) for own in self.treatments)
+
+
+def beta_unit(game: Game) -> float:
+    """About the β at which payoffs begin to matter."""
+    return 1 / (float(payoff_spreads(game.terms).max()) or 1.0)
 
 
 def _checked_counts(name: str, size: int, counts: ArrayLike) -> Floats:

@@ -46,7 +46,7 @@ def climb(
         step /= max(np.abs(step).max(), 1.0)
         for share in 0.5 ** np.arange(20):
             trial = reach(model, np.clip(theta + share * step * sizes, low, high), point)
-            needed = max(0.2 * gradient @ ((trial.theta - theta) / sizes), 0) if trial else 0
+            needed = 0.2 * abs(float(gradient @ ((trial.theta - theta) / sizes))) if trial else 0
             if trial and trial.score > point.score + needed and (not admits or admits(trial)):
                 break
         else:

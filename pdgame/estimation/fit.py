@@ -222,7 +222,7 @@ def _from_draws(
     values = values[~np.isnan(values).any(axis=1)]
     if len(values) < 2:
         raise ConvergenceError("the draws of the bootstrap did not settle. Use --draws 0.")
-    ordinary = [own.status == "estimated" for own in estimates.values()]
+    ordinary = np.array([own.status == "estimated" for own in estimates.values()])
     free = np.flatnonzero(ordinary & np.isfinite(values).all(axis=0))
     covariance = np.full((len(estimates), len(estimates)), np.nan)
     centred = values[:, free] - values[:, free].mean(axis=0)

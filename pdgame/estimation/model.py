@@ -11,7 +11,6 @@ from pdgame.arrays import Floats
 from pdgame.equilibrium.newton import refine
 from pdgame.equilibrium.solve import solve
 from pdgame.errors import InputError
-from pdgame.estimation.arcs import beta_unit
 from pdgame.estimation.choices import Choices
 from pdgame.estimation.empirical import losses
 from pdgame.estimation.score import Score
@@ -67,7 +66,7 @@ class Model:
             np.mean([game.parameters[name] for game in games if name in game.parameters])
             for name in self.parameters
         ]
-        return np.array([min(map(beta_unit, games))] * self.beta_count + values)
+        return np.array([self.choices.beta_unit] * self.beta_count + values)
 
     def sizes(self, theta: Floats) -> Floats:
         """What counts as a large change in each part of θ."""
@@ -147,7 +146,7 @@ def _check_parameter(choices: Choices, name: str) -> None:
             f"--estimate: {quoted(name)} has a value for each player. Give it one with --set."
         )
     try:
-        moved = game.at(**{name: value + 1e-4 * (abs(value) or 1)})
+        moved = game.at(**{name: value + 1e-4 * (abs(float(value)) or 1)})
     except InputError as error:
         raise InputError(f"--estimate: {quoted(name)} cannot vary freely: {error}") from None
     if not np.array_equal(moved.sizes, game.sizes):

@@ -55,7 +55,9 @@ def on_equilibria(treatments: Sequence[Prediction]) -> Iterator[str]:
         return "" if len(names) == len(treatments) else f" in {'; '.join(names)}"
 
     if unstable := [own.name for own in treatments if own.stable is False]:
-        yield f"The fitted equilibrium is unstable{where(unstable)}: play would drift from it."
+        crowds = all(own.game.terms.crowd for own in treatments)
+        cause = "slow adjustment would leave it" + ", if players can come to differ" * crowds
+        yield f"The fitted equilibrium is unstable{where(unstable)}: {cause}."
     if annealed := [own.name for own in treatments if own.branch == "annealed"]:
         yield f"The equilibria{where(annealed)} are annealed, so the likelihood may jump with β."
 

@@ -35,7 +35,7 @@ def headline(fit: Fit) -> str:
 def estimate_rows(fit: Fit) -> list[list[str]]:
     """A heading, then a row for each estimate. The first column is a label."""
     rows = [[_label(name), *_cells(estimate)] for name, estimate in fit.estimates.items()]
-    return [["", "Estimate", "Std. error", "95% interval"], *rows]
+    return [["Name", "Estimate", "Std. error", "95% interval"], *rows]
 
 
 def likelihood_rows(fit: Fit) -> list[list[str]]:
@@ -172,7 +172,7 @@ class SeparateFitsView:
         method = _METHODS[next(iter(self.fits.values())).method]
         yield from page.paragraph(f"{method}, for each {self.column} on its own")
         yield ""
-        rows = [[self.column, "", "Estimate", "Std. error", "95% interval", "Log-likelihood"]]
+        rows = [[self.column, "Name", "Estimate", "Std. error", "95% interval", "Log-likelihood"]]
         said: dict[str, list[str]] = {}
         for key, fit in self.fits.items():
             first, *others = estimate_rows(fit)[1:]

@@ -1,0 +1,41 @@
+import json
+import math
+
+import pytest
+
+
+def test_simulated_choices_give_back_their_beta(run):
+    line = "simulate dilemma.yaml --beta 0.5 --set temptation=8,10 --groups 9 --choices 2000"
+    assert "--seed 1" in run(f"{line} --seed 1 -o data.csv").stderr
+    fit = json.loads(run("fit data.csv --game dilemma.yaml --seed 4 --format json").stdout)
+    assert fit["beta"] == pytest.approx(0.5, abs=0.02)
+    assert fit["bootstrap"] == {"over": "groups", "draws": 1000, "seed": 4}
+    assert (fit["groups"], len(fit["treatments"])) == (18, 2)
+    assert fit["covariance"] == [[pytest.approx(fit["std_error"] ** 2)]]
+
+
+def test_separate_fits_in_each_format(run):
+    data = "who,pick,count\nx,a,1\nx,b,2\nx,c,4\ny,c,9\n"
+    line = "fit - --game choice.yaml --column action=pick --by who"
+    first, second = json.loads(run(f"{line} --format json", data).stdout)
+    assert (first["by"], first["beta"]) == ({"who": "x"}, pytest.approx(math.log(2)))
+    assert (second["beta"], second["std_error"], second["interval"][1]) == ("inf", None, "inf")
+    assert run(f"{line} --format csv", data).stdout.splitlines()[2].startswith("y,beta,inf,,")
+    assert "who y: The best β is infinite" in run(line, data).stdout
+
+
+def test_the_table_fits_a_terminal_and_the_plot_is_drawn(run, folder):
+    data = "player,action,count\nRow,heads,70\nRow,tails,30\nColumn,heads,20\nColumn,tails,80\n"
+    table = run("fit - --game pennies.yaml --per-player --plot fit.svg", data).stdout
+    assert max(map(len, table.splitlines())) <= 80
+    assert "β of Column" in table
+    assert "<svg" in (folder / "fit.svg").read_text()
+
+
+def test_a_time_limit_is_status_3(run):
+    result = run("fit - --game choice.yaml --time-limit 1e-9", "action\na\n", status=3)
+    assert "--time-limit" in result.stderr
+
+
+def test_a_game_is_needed(run):
+    assert "--game" in run("fit -", "action\na\n", status=2).stderr

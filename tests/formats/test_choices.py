@@ -1,0 +1,56 @@
+import pytest
+
+import pdgame
+from pdgame import InputError
+
+VOLUNTEERS = pdgame.example("volunteers")
+
+
+@pytest.fixture
+def read(tmp_path):
+    (tmp_path / "g.yaml").write_text(
+        "players: {A: [u, d], B: [l, r]}\npayoffs: {A: 1, B: 2}\nparameters: {k: 1}"
+    )
+
+    def parse(text, game=VOLUNTEERS, **options):
+        (tmp_path / "data.csv").write_bytes(text.encode("cp1252"))
+        return pdgame.read_choices(tmp_path / "data.csv", game, **options)
+
+    return parse
+
+
+def test_a_spreadsheets_file_with_its_own_headers(read):
+    text = (
+        "Données\r\n\r\n N ;Choice;Count;note\r\n2; VOLUNTEER;1,5;é\r\n2,0;abstain;2\r\n;abstain;4"
+    )
+    data = read(text, columns={"action": "choice"})
+    assert [own.game.count for own in data.treatments] == [2, 6]
+    assert data.counts.tolist() == [1.5, 2, 0, 4]
+
+
+def test_rows_are_choices_in_games_beside_the_file(read):
+    data = read("game,group,player,action\ng.yaml,x,a,d\ng.yaml,X,A,d\ng.yaml,y,B,l\n", None)
+    (own,) = data.treatments
+    assert (own.groups, own.counts.tolist()) == (("x", "y"), [[0, 2, 0, 0], [0, 0, 1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("action\nabstain\nvolunter\n", "data.csv: line 3: .*Did you mean 'volunteer'"),
+        ("action,count\nabstain,-1\n", "line 2: a count must be"),
+        ("action,count\nabstain,\n", "line 2: .*an empty cell"),
+        ("action,count\nabstain,0\n", "every count is 0"),
+        ("action,count,count\nabstain,1,2\n", "two columns"),
+        ("action,freq\nabstain,7\n", "--column count=freq"),
+        ("action,group\nabstain,1\nabstain,\n", "line 3: the column 'group' is empty"),
+        ("action,n\nabstain,2.5\n", "line 2: "),
+        ("action,game\nu,h.yaml\n", "line 2: there is no game file"),
+        ("action,game\nu,g.yaml\n", "line 2: no player is named"),
+        ("action,game,player\nu,g.yaml,C\n", "line 2: the game has no player 'C'"),
+        ("action\n", "no choices"),
+    ],
+)
+def test_a_fault_is_placed(read, text, words):
+    with pytest.raises(InputError, match=words):
+        read(text)
