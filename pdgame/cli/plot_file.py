@@ -17,7 +17,8 @@ def check_plot_file(plot: str) -> None:
         raise InputError(
             f"--plot {plot}: cannot write a file there. Choose a folder that you can write to."
         )
-    given = dict(click.get_current_context().params, plot=None)
+    given = dict(click.get_current_context().params)
+    del given["plot"]
     if os.path.realpath(given.pop("path", "-")) == os.path.realpath(plot):
         raise InputError(f"--plot and -o both name {plot}. Give each its own file.")
     for value in given.values():

@@ -1,14 +1,11 @@
 """`pdgame report`."""
 
-import os
-
 import click
 
 from pdgame.cli import options
 from pdgame.cli.output import Output
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta
-from pdgame.formats.text import source_name
 
 
 @click.command("report", short_help="Write a web page on one game, with a slider for β.")
@@ -24,8 +21,14 @@ from pdgame.formats.text import source_name
 @options.beta_option("Where the slider starts. Default: the fitted β, or else the Nash limit.")
 @options.set_option
 @click.option("--data", metavar="FILE.csv", help="Also fit β to these choices, as fit does.")
+@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="Fix the fit's bootstrap.")
 def command(
-    source: str, path: str, beta: str | None, settings: tuple[str, ...], data: str | None
+    source: str,
+    path: str,
+    beta: str | None,
+    settings: tuple[str, ...],
+    data: str | None,
+    seed: int | None,
 ) -> None:
     """Write one page with GAME, its equilibria as β changes, and any fit to data.
 
@@ -36,6 +39,7 @@ def command(
       pdgame report volunteers.yaml --data choices.csv -o volunteers.html
     """
     from pdgame.estimation.fit import fit
+    from pdgame.formats.choices import read_choices
     from pdgame.report.html.document import html_report
 
     options.check_one_pipe(source, data)
@@ -43,9 +47,11 @@ def command(
     with progress_bar() as bar:
         bar.begin("Reading")
         game = options.load_game(source, settings)
-        inputs = [source, *game.sources, *filter(None, [data])]
+        inputs, choices = [source, *game.sources], None
+        if data is not None:
+            choices = read_choices(data, game)
+            inputs += [data, *choices.sources]
         with Output(path, "html", header=True, is_default=False).open(inputs) as stream:
             bar.begin("Solving")
-            fitted = None if data is None else fit(data, game)
-            name = os.path.basename(source_name(source))
-            stream.write(html_report(game, beta=asked, fit=fitted, name=name))
+            fitted = None if choices is None else fit(choices, seed=seed)
+            stream.write(html_report(game, beta=asked, fit=fitted))

@@ -45,18 +45,16 @@ def html_report(
     *,
     beta: Beta | None = None,
     fit: Fit | None = None,
-    name: str = "Untitled game",
 ) -> str:
     """A self-contained page on a game and any `fit`. With `path`, it is also saved.
 
-    Its slider starts at `beta`, or else at the fitted β, or else at the Nash limit. `name` stands
-    in for a missing title.
+    Its slider starts at `beta`, or else at the fitted β, or else at the Nash limit.
     """
     first = solve(game, _fitted_beta(game, fit) if beta is None else beta)
     paths = Paths.around([first], search=is_searchable(game))
     results = stops.stops_along(paths, first)
     page = WebPage()
-    title, *notes = play.heading(game, name, page)
+    title, *notes = play.heading(game, "Untitled game", page)
     with house_style():
         charts = [Chart.of(panel, paths) for panel in paths.panels]
         network = is_network(game) and Picture.of(

@@ -8,6 +8,7 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.game.counts import count_vectors
 from pdgame.game.game import Game
+from pdgame.game.labels import Repeated
 from pdgame.messages import counted
 from pdgame.report import summary
 from pdgame.report.numbers import brief
@@ -26,6 +27,8 @@ def describe(game: Game, page: Page) -> Iterator[str]:
         yield from _matrix(game, page)
     elif not summary.is_large(game) and np.prod(game.sizes, dtype=float) <= MAX_ROWS:
         yield from _outcomes(game, page)
+    elif (table := _edge_table(game)) is not None:
+        yield from _on_edges(game, table, page)
     else:
         yield from _outline(game, page)
 
@@ -64,6 +67,26 @@ def _symmetric(game: Game, page: Page) -> Iterator[str]:
     yield from page.table([head, *rows], labels=len(labels))
 
 
+def _edge_table(game: Game) -> Floats | None:
+    """The one small table that pays both ends of every edge, if the network has one."""
+    terms, size = game.terms, len(game.actions[0])
+    pairwise = not terms.is_counting and len(terms.scopes) == 2 * len(terms.table_start) > 0
+    if not (pairwise and isinstance(game.actions, Repeated) and size <= MAX_SIDE):
+        return None
+    tables = terms.cells.reshape(-1, size, size)
+    return np.asarray(tables[0]) if (tables == tables[0]).all() else None
+
+
+def _on_edges(game: Game, table: Floats, page: Page) -> Iterator[str]:
+    yield from page.paragraph(
+        f"The game has {counted(game.count, 'player')} on a network. Each chooses a row, and for "
+        "every neighbour gets the payoff in that neighbour's column."
+    )
+    labels = game.actions[0]
+    rows = [[label, *_numbers(paid)] for label, paid in zip(labels, table, strict=True)]
+    yield from page.table([["", *labels], *rows], labels=1)
+
+
 def _outline(game: Game, page: Page) -> Iterator[str]:
     kind = " on a network" if game.terms.is_graphical else ""
     cells = game.terms.cells
@@ -71,7 +94,7 @@ def _outline(game: Game, page: Page) -> Iterator[str]:
         f" Its tables run from {brief(cells.min())} to {brief(cells.max())}." if len(cells) else ""
     )
     yield from page.paragraph(
-        f"The game has {counted(game.count, 'player')}{kind}, and too many outcomes to list.{extent}"
+        f"The game has {counted(game.count, 'player')}{kind}, and too many payoffs to list.{extent}"
     )
     owners = (
         [("All", summary.Pool.of(game).labels)]

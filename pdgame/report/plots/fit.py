@@ -85,7 +85,7 @@ def _draw_likelihood(axes: Axes, fit: Fit, estimate: Estimate) -> None:
     if low > 0 and high > 100 * low:
         style.log_axis(axes)
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     for curve in fit.curves:
         colour, width = (style.COLOURS[0], 1.8) if curve.principal else (style.COLOURS[1], 1.0)
         axes.plot(curve.betas, curve.log_likelihoods, color=colour, linewidth=width)
@@ -98,7 +98,7 @@ def _draw_likelihood(axes: Axes, fit: Fit, estimate: Estimate) -> None:
         start, stop = np.clip(estimate.interval, low, high)
         handles.append(axes.axvspan(start, stop, color=_BAND, linewidth=0, zorder=0))
         ends = " to ".join(brief(end, 3).replace("inf", "∞") for end in estimate.interval)
-        labels.append(f"{LEVEL:.0%} {fit.interval_method} interval, {ends}")
+        labels.append(f"{LEVEL:.0%} {fit.interval_method} interval,\n{ends}")
     if not all(curve.principal for curve in fit.curves):
         handles.append(Line2D([], [], color=style.COLOURS[1], linewidth=1.0))
         labels.append("off the principal branch")

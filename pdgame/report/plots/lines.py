@@ -14,7 +14,7 @@ from pdgame.report.plots.style import COLOURS, GREY, MARKERS
 
 DASHES = (0, (3, 2))
 NASH: dict[str, Any] = {"marker": "*", "markersize": 9, "linestyle": "", "markeredgewidth": 0.4}
-NASH_PLACE = 1.07  # Beyond the end of the axis, as a share of its length.
+NASH_PLACE = 1.1  # Beyond the end of the axis, as a share of its length.
 
 
 def look(number: int, count: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize
+from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.sparse import csr_array, triu
@@ -30,7 +30,8 @@ MAX_NAMED = 40
 
 class _Colouring(NamedTuple):
     values: Floats  # One for each player.
-    scale: ScalarMappable
+    shades: Colormap
+    norm: Normalize
     heading: str
     names: list[str]  # Of the values 0, 1, ..., if they stand for actions.
 
@@ -51,17 +52,18 @@ def network_figure(result: Equilibrium) -> Figure:
         where = f"Largest {where}"
     if shape := layout.lattice_shape(links):
         axes.imshow(
-            colouring.values.reshape(shape), cmap=colouring.scale.cmap, norm=colouring.scale.norm,
+            colouring.values.reshape(shape), cmap=colouring.shades, norm=colouring.norm,
             interpolation_stage="rgba", aspect="equal" if max(shape) < 5 * min(shape) else "auto",
         )  # fmt: skip
         axes.set(xlabel="Column", ylabel="Row")
         axes.spines[:].set_visible(True)
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(5, integer=True))
+            axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     else:
         where += _draw_graph(axes, game, links, colouring)
     axes.set_title(where)
-    bar = figure.colorbar(colouring.scale, ax=axes, shrink=0.7, label=colouring.heading)
+    scale = ScalarMappable(colouring.norm, colouring.shades)
+    bar = figure.colorbar(scale, ax=axes, shrink=0.7, label=colouring.heading)
     if colouring.names:
         bar.set_ticks(range(len(colouring.names)), labels=colouring.names)
     return figure
@@ -77,13 +79,13 @@ def _colouring(result: Equilibrium) -> _Colouring:
         limits = (line.weights.min(), line.weights.max()) if line.is_mean else (0, 1)
         values = np.add.reduceat(flat * line.weights[pool.kinds], starts)
         heading = "Mean action" if line.is_mean else f"P({style.text(line.label)})"
-        return _Colouring(values, ScalarMappable(Normalize(*limits), style.SHADES), heading, [])
+        return _Colouring(values, colormaps[style.SHADES], Normalize(*limits), heading, [])
     numbers = np.argmax([line.weights for line in shown], axis=0)[pool.kinds]
     best = flat == np.repeat(np.maximum.reduceat(flat, starts), result.game.sizes)
     values = np.minimum.reduceat(np.where(best, numbers, len(shown)), starts).astype(float)
     shades = colormaps[style.SHADES].resampled(len(shown))
-    scale = ScalarMappable(Normalize(-0.5, len(shown) - 0.5), shades)
-    return _Colouring(values, scale, "Likeliest action", [style.text(s.label, 16) for s in shown])
+    names = [style.text(line.label, 16) for line in shown]
+    return _Colouring(values, shades, Normalize(-0.5, len(shown) - 0.5), "Likeliest action", names)
 
 
 def _draw_graph(axes: Axes, game: Game, links: csr_array, colouring: _Colouring) -> str:
@@ -102,10 +104,11 @@ def _draw_graph(axes: Axes, game: Game, links: csr_array, colouring: _Colouring)
     thin = {"linewidth": 0.2, "color": "#bbbbbb"} if many else {"linewidth": 0.6, "color": "grey"}
     axes.add_collection(LineCollection(list(points[edges]), zorder=1, rasterized=many, **thin))
     axes.scatter(
-        *points.T, c=values, cmap=colouring.scale.cmap, norm=colouring.scale.norm,
-        s=np.clip(4000 / len(values), 5, 160), edgecolors="black", linewidths=0 if many else 0.5,
+        points[:, 0], points[:, 1], c=values, cmap=colouring.shades, norm=colouring.norm,
+        s=np.clip(4000 / len(values), 5, 160), edgecolors="black",
+        linewidths=0.5 if len(values) <= 150 else 0,
     )  # fmt: skip
-    if len(values) <= MAX_NAMED:
+    if len(game.players) <= MAX_NAMED:
         for name, point in zip(game.players, points, strict=True):
             axes.annotate(
                 style.text(name, 14), point, (0, 8), textcoords="offset points", ha="center",

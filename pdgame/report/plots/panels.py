@@ -62,7 +62,8 @@ def panels_of(game: Game, flats: Sequence[Floats]) -> list[Panel]:
         parts = [("", pool.labels, pool)]
     else:
         first = game.terms.first
-        names = game.players if len(game.players) > 1 else [""]
+        names = [f"Player {name}" if name.isdigit() else name for name in game.players]
+        names = names if len(names) > 1 else [""]
         parts = [(n, game.actions[i], slice(first[i], first[i + 1])) for i, n in enumerate(names)]
     panels = []
     for name, labels, part in parts:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.betas import Beta
 from pdgame.equilibrium.branches import Diagram, branches, principal_branch
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import anneal, sweep
@@ -16,6 +17,7 @@ from pdgame.report.plots.panels import Panel, panels_of
 MOST_SEARCHED_ACTIONS = 20  # Past this, a search for every branch is too slow to start unasked.
 MOST_TRACED_ACTIONS = 60
 MOST_FINELY_SWEPT_ACTIONS = 5_000
+PATIENCE = 30.0  # Seconds for a search or a sweep that only serves the picture.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,7 +48,7 @@ class Paths:
         if not isinstance(beta, dict):
             with suppress(ConvergenceError):  # A sweep may still get through, by annealing.
                 if search:
-                    return cls.of_diagram(branches(game), asked)
+                    return cls.of_diagram(branches(game, time_limit=PATIENCE), asked)
                 if game.terms.first[-1] <= MOST_TRACED_ACTIONS:
                     curves = [Curve.of_branch(principal_branch(game))]
                     return cls(curves, Span.of(curves, asked), _panels(game, curves))
@@ -65,19 +67,23 @@ def at_steps(like: Equilibrium, span: Span) -> list[Equilibrium]:
     """The equilibria that a sweep reaches along the axis, with βs in the same ratios as `like`."""
     steps = span.steps(80 if len(like.profile.flat) <= MOST_FINELY_SWEPT_ACTIONS else 12)
     beta, top = like.beta, largest(like.beta)
+    betas: Sequence[Beta] = steps
+    if isinstance(beta, dict) and top:
+        betas = [{name: own / top * step for name, own in beta.items()} for step in steps]
     try:
-        if isinstance(beta, dict) and top:
-            return sweep(like.game, [{n: b / top * s for n, b in beta.items()} for s in steps])
-        return sweep(like.game, steps)
+        return sweep(like.game, betas, time_limit=PATIENCE)
     except ConvergenceError as error:
         return [answer for answer in error.answers if isinstance(answer, Equilibrium)]
 
 
 def _annealed(like: Equilibrium, asked: Sequence[float]) -> tuple[Span, list[Floats]]:
-    """The range of β in which annealing changes play, and its limit if there is one."""
-    if not isinstance(like.beta, dict):
+    """The range of β in which annealing changes play, and its limit.
+
+    A large game's limit can be far harder than the β asked, which then sets the range alone.
+    """
+    if not isinstance(like.beta, dict) and not any(asked):
         with suppress(ConvergenceError):
-            *ladder, limit = anneal(like.game)
+            *ladder, limit = anneal(like.game, time_limit=None if like.limit else PATIENCE)
             ends = [limit.profile.flat]
             rungs = Curve.through([largest(rung.beta) for rung in ladder], ladder, ends)
             return Span.of([rungs], asked), ends

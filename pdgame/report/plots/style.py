@@ -71,7 +71,7 @@ def grid(count: int, title: str = "", *, alone: float = 1.4) -> tuple[Figure, li
     """A figure of `count` panels. A single one is `alone` times as wide as usual."""
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    across = _PANEL_WIDTH * (alone if count == 1 else 2 if columns == 2 else 2.4)
+    across = _PANEL_WIDTH * (alone if count == 1 else 2 if columns == 2 else 2.6)
     down = _PANEL_HEIGHT * rows + 0.5 * bool(title)
     figure = Figure(figsize=(across, down), layout="constrained")
     if title:

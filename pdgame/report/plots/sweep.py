@@ -185,7 +185,7 @@ def _name_axis(axes: Axes, across: str, family: list[_Series]) -> None:
         names = family[0].ticks
         shown = range(0, len(names), -(-len(names) // MAX_PANELS))
         axes.set_xticks(shown, [style.text(names[k], 18) for k in shown], rotation=40, ha="right")
-        axes.set_xlim(-0.5, len(names) - 0.5)
+        axes.set(xlim=(-0.5, len(names) - 0.5), xlabel="Game")
         for drawn in axes.lines:
             drawn.set(linestyle="", markevery=None, markersize=5)
         return
