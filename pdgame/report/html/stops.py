@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from pdgame.equilibrium.branches import Diagram
 from pdgame.equilibrium.result import Equilibrium
@@ -10,7 +11,7 @@ from pdgame.errors import ConvergenceError
 from pdgame.report import play, summary
 from pdgame.report.numbers import beta_text, brief
 from pdgame.report.page import Page
-from pdgame.report.plots.curves import largest
+from pdgame.report.plots.curves import MOST_TESTED_ACTIONS, largest
 from pdgame.report.plots.paths import Paths, at_steps
 from pdgame.report.solution import remarks
 
@@ -44,6 +45,10 @@ def equilibrium(result: Equilibrium, page: Page) -> Iterator[str]:
     yield from (summary if summary.is_large(result.game) else play).action_table(
         result.report, page
     )
+    if len(result.profile.flat) > MOST_TESTED_ACTIONS:  # The test takes seconds at each stop.
+        result = replace(result)
+        result.stable = None
+        yield from page.paragraph("Stability was not tested in a game of this size.")
     for sentence in remarks(result):
         yield from page.paragraph(sentence)
 

@@ -15,6 +15,7 @@ from pdgame.report.plots.curves import Curve, Span, largest
 from pdgame.report.plots.panels import Panel, panels_of
 
 MOST_SEARCHED_ACTIONS = 20  # Past this, a search for every branch is too slow to start unasked.
+MOST_SEARCHED_PLAYERS = 4
 MOST_TRACED_ACTIONS = 60
 MOST_FINELY_SWEPT_ACTIONS = 5_000
 PATIENCE = 30.0  # Seconds for a search or a sweep that only serves the picture.
@@ -60,7 +61,8 @@ class Paths:
 
 def is_searchable(game: Game) -> bool:
     """Whether a search for every branch is quick."""
-    return bool(game.terms.first[-1] <= MOST_SEARCHED_ACTIONS)
+    few = len(game.players) <= MOST_SEARCHED_PLAYERS
+    return few and bool(game.terms.first[-1] <= MOST_SEARCHED_ACTIONS)
 
 
 def at_steps(like: Equilibrium, span: Span) -> list[Equilibrium]:
