@@ -4,10 +4,12 @@ python scripts/interval_coverage.py [RUNS]
 """
 
 import sys
+from dataclasses import replace
 
 import timing
 
 import pdgame
+from pdgame.estimation.choices import Choices
 
 VOLUNTEERS = pdgame.example("volunteers")
 OCHS = pdgame.Game.from_arrays([[1.1141, 0], [0, 0.2785]], [[0, 1.1141], [1.1141, 0]])
@@ -27,13 +29,21 @@ def share(intervals, beta):
     return f"{sum(low <= beta <= high for low, high in intervals) / len(intervals):.1%}"
 
 
+def samples(game, beta, design, runs):
+    """Every run has the first one's games, so that their branches are traced once."""
+    first = pdgame.simulate(game, beta, **design).treatments
+    for run in range(runs):
+        drawn = pdgame.simulate(game, beta, seed=run, **design).treatments
+        pairs = zip(first, drawn, strict=True)
+        yield str(run), Choices(tuple(replace(old, counts=new.counts) for old, new in pairs))
+
+
 def main(runs):
     timing.header(
         f"Coverage in {runs} runs", "Design", "Likelihood ratio", "Bootstrap", "Plain percentiles"
     )
     for name, (game, beta, design) in DESIGNS.items():
-        samples = [pdgame.simulate(game, beta, seed=run, **design) for run in range(runs)]
-        fits = pdgame.fit_each(dict(enumerate(samples)), seed=runs).values()
+        fits = pdgame.fit_each(dict(samples(game, beta, design, runs)), seed=runs).values()
         cells = [share([fit.estimates["beta"].likelihood_interval for fit in fits], beta), "", ""]
         if "groups" in design:
             plain = [sorted(fit.bootstrap.values[:, 0])[24::951] for fit in fits]

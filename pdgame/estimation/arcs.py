@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from time import monotonic
 from typing import Literal
@@ -22,6 +22,8 @@ from pdgame.errors import ConvergenceError
 from pdgame.estimation.choices import beta_unit
 from pdgame.game.game import Game
 from pdgame.game.profile import log_normalised
+
+MOST_SEARCHED = 40  # Actions in all, past which other branches are searched only on request.
 
 _SAMPLES = 16  # In each step of the tracer.
 _VANISHING = -15.0  # A log-probability below this, at the Nash limit, is on its way to −inf.
@@ -64,16 +66,17 @@ class Atlas:
         return self._arcs[game]
 
     def _find(self, game: Game) -> Iterator[Arc]:
-        left = self.time_left()
-        if game.terms.first[-1] > MOST_ACTIONS:
-            if self.branch != "principal":
-                self.notes[game] = (
-                    f"Other branches are not searched in a game of more than {MOST_ACTIONS} "
-                    "actions, so this fit uses the equilibria that solve gives."
-                )
+        left, size = self.time_left(), game.terms.first[-1]
+        most = MOST_ACTIONS if self.branch == "all" else MOST_SEARCHED
+        if size > most and self.branch != "principal":
+            self.notes[game] = (
+                f"Other branches are not searched in a game of more than {most} actions."
+                + " --branch all searches them, which is slow." * bool(size <= MOST_ACTIONS)
+            )
+        if size > MOST_ACTIONS:
             yield self._swept(game)
             return
-        if self.branch == "principal":
+        if self.branch == "principal" or size > most:
             found: tuple[Branch, ...] = (principal_branch(game),)
         else:
             diagram = branches(game, time_limit=left)
@@ -82,8 +85,9 @@ class Atlas:
                 self.notes[game] = (
                     f"The search stopped at {len(found)} branches, so a better fit may exist."
                 )
-        yield from _cut(found[0], only_stable=False)
-        if not found[0].ends:  # It was too long to follow, and `solve` jumps off it.
+        if found[0].ends:
+            yield from _cut(found[0], only_stable=False)
+        else:  # It was too long to follow, and `solve` jumps off it.
             yield self._swept(game)
         for branch in found[1:]:
             yield from _cut(branch, only_stable=self.branch == "stable")
@@ -102,10 +106,12 @@ class Atlas:
 
         near = partial(_extended, within, betas[-1], results[-1])
         is_traced = results[-1].branch == "principal"
+        plain = [own.branch == "principal" and not own.events for own in results]
+        smooth = betas[plain].max(initial=0.0)
 
         def exact(beta: float) -> Floats:
             left = self.time_left()
-            if is_traced and not results[-1].events:  # No other branch is close, and none jumps.
+            if beta <= smooth:  # So far the path has met no other branch, and has not jumped.
                 with suppress(ConvergenceError):
                     return refine(game, beta, near(np.array([beta]))[0]).log_profile.flat
             return solve(game, beta, time_limit=left).log_profile.flat
@@ -115,7 +121,8 @@ class Atlas:
 
 def _cut(branch: Branch, *, only_stable: bool) -> Iterator[Arc]:
     positions = np.arange((len(branch.betas) - 1) * _SAMPLES + 1) / _SAMPLES
-    positions = np.union1d(positions, branch.event_positions)
+    if branch.game.terms.first[-1] <= MOST_SEARCHED:  # Events cost eigenvalues at every node.
+        positions = np.union1d(positions, branch.event_positions)
     betas = branch.interpolate(positions)[0]
     allowed = _stable(branch, positions) if only_stable else np.full(len(positions), True)
     headings = np.sign(np.diff(betas)) * (allowed[:-1] & allowed[1:])
@@ -142,6 +149,7 @@ def _arc(branch: Branch, positions: Floats, betas: Floats, end: Equilibrium | No
 
     near = partial(_extended, within, betas[-1], end) if end else within
 
+    @lru_cache(maxsize=64)  # The searches with and without other branches mostly ask the same.
     def exact(beta: float) -> Floats:
         return refine(branch.game, beta, near(np.array([beta]))[0]).log_profile.flat
 

@@ -59,7 +59,7 @@ def on_equilibria(treatments: Sequence[Prediction]) -> Iterator[str]:
         cause = "slow adjustment would leave it" + ", if players can come to differ" * crowds
         yield f"The fitted equilibrium is unstable{where(unstable)}: {cause}."
     if annealed := [own.name for own in treatments if own.branch == "annealed"]:
-        yield f"The equilibria{where(annealed)} are annealed, so the likelihood may jump with β."
+        yield f"Some equilibria{where(annealed)} are annealed, so the likelihood may jump with β."
 
 
 def on_resampling(resampler: Resampler, values: Floats | None, groups: int) -> Iterator[str]:

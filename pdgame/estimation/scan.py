@@ -6,6 +6,7 @@ draw of a bootstrap. Estimates and their limits are then polished on exact equil
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +69,7 @@ class Scan:
         rows = np.flatnonzero(self._envelope(self._score, others=True) >= floor)
         accepted = np.append(self.betas[rows], peak.beta)
 
+        @cache
         def excess(beta: float) -> float:
             arcs = self._choose(beta, others=True)
             try:

@@ -49,7 +49,12 @@ def read_samples(
     """The choices for each value in the column `by`, in order of first appearance."""
     text, columns = read_text(source), columns or {}
     with located(source_name(source)):
-        table = parse_table(text, [columns.get("action") or "action"])
+        try:
+            table = parse_table(text, [columns.get("action") or "action"])
+        except InputError as error:
+            if "action" in columns or "action" in text.casefold() or not text.strip():
+                raise
+            raise InputError(f"{error} Or name your own with --column action=HEADER.") from None
         folder = os.path.dirname(os.fspath(source))
         return _Reader(table, columns, folder, game, parameters or {}).samples(by)
 
