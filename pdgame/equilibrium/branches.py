@@ -33,6 +33,7 @@ MOST_BRANCHES = 300
 _SUPPORT_BETA = 1e5  # Times each player's spread, like the next.
 _RANDOM_BETAS = (7.0, 23.0, 110.0)
 _MOST_SUPPORT_STARTS = 2000
+_MOST_NODES = 2000
 _OFFSET = 0.02  # From a bifurcation, in log-probability.
 _SAME = 1e-6
 
@@ -92,10 +93,10 @@ def branches(
     return diagram if asked is None else diagram.at(asked)
 
 
-def principal_branch(game: Game) -> Branch:
+def principal_branch(game: Game, *, time_limit: float | None = None) -> Branch:
     """The branch from uniform play at β = 0."""
     _check_size(game)
-    return _Search(game, Watch(), 0).found[0]
+    return _Search(game, new_watch(time_limit, None, None), 0).found[0]
 
 
 class _Search:
@@ -114,6 +115,11 @@ class _Search:
 
     def run(self, beta: float | None) -> None:
         game, sizes = self._game, self._game.sizes
+        if len(self.found[0].betas) > _MOST_NODES and not self.found[0].ends:
+            raise ConvergenceError(
+                f"the principal branch winds too much to search from: it was followed only to "
+                f"β = {self.found[0].betas.max():.4g}. Use solve with a start, or fewer actions."
+            )
         self._switch()
         poorest = float(self._spreads[self._spreads > 0].min(initial=self._span))
         large = _SUPPORT_BETA / max(poorest, 1e-4 * self._span)

@@ -21,6 +21,8 @@ from pdgame.game.values import action_gains
 
 Play: TypeAlias = Sequence[ArrayLike] | Mapping[str, ArrayLike]
 
+_LIMIT_TIE = 1e-5  # At the Nash limit, the actions in play still differ by about 1/β.
+
 
 @dataclass(frozen=True, eq=False)
 class Report:
@@ -75,7 +77,8 @@ def assess(
     base, gains, magnitudes = action_gains(game.terms, q)
     losses = np.repeat(np.maximum.reduceat(gains, starts), sizes) - gains
     best_magnitude = np.maximum.reduceat(np.where(losses == 0, magnitudes, 0), starts)
-    ties = losses <= ROUNDING * (magnitudes + np.repeat(best_magnitude, sizes))
+    closeness = _LIMIT_TIE if limit else ROUNDING
+    ties = losses <= closeness * (magnitudes + np.repeat(best_magnitude, sizes))
     all_tie = np.logical_and.reduceat(ties, starts)
     entropy = 0.0 - np.add.reduceat(q * np.log(q, where=q > 0, out=np.zeros_like(q)), starts)
     if equilibrium_at is None:

@@ -77,7 +77,7 @@ class Atlas:
             yield self._swept(game)
             return
         if self.branch == "principal" or size > most:
-            found: tuple[Branch, ...] = (principal_branch(game),)
+            found: tuple[Branch, ...] = (principal_branch(game, time_limit=left),)
         else:
             diagram = branches(game, time_limit=left)
             found = diagram.branches

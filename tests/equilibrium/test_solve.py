@@ -40,6 +40,7 @@ def test_a_mixed_limit_is_found_at_any_scale(scale, shift):
     result = pdgame.solve(pdgame.Game.from_arrays(*scale * PENNIES + shift))
     assert result.profile.flat == pytest.approx([0.5, 0.5, 0.1, 0.9], abs=1e-7)
     assert result.limit
+    assert result.report.best_response == pytest.approx([1, 1])
 
 
 def test_a_poor_player_reaches_its_limit_too():
