@@ -12,8 +12,9 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 2
 
-bench: .venv/.dev
+bench: .venv/.bench
 	$(BIN)/python scripts/bench_gambit.py
+	$(BIN)/python scripts/bench_large.py
 	$(BIN)/python scripts/bench_startup.py
 	$(BIN)/python scripts/bench_networks.py
 	$(BIN)/python scripts/bench_fit.py
@@ -28,3 +29,7 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[dev]'
 	touch $@ .venv/.base
+
+.venv/.bench: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[bench]'
+	touch $@ .venv/.dev .venv/.base

@@ -50,7 +50,11 @@ def subtract_product(
         for r in range(0, rows, 2):
             t, u = target[r * pitch :][:width], target[(r + 1) * pitch :]
             for k in range(block, min(block + _BLOCK, whole), 4):
-                f, g, x = left[r * pitch + k :], left[(r + 1) * pitch + k :], right[k * right_pitch :]
+                f, g, x = (
+                    left[r * pitch + k :],
+                    left[(r + 1) * pitch + k :],
+                    right[k * right_pitch :],
+                )
                 x1, x2, x3 = x[right_pitch:], x[2 * right_pitch :], x[3 * right_pitch :]
                 if r + 1 < rows:
                     _subtract_four_twice(

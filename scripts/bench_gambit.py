@@ -8,11 +8,12 @@ import os
 import statistics
 import sys
 
-from timing import duration, finishes, hardware, header, row, timed
+from timing import duration, hardware, header, in_child, row, timed
 
 # isort: split
 import numpy as np
 import pygambit
+import quantecon
 
 import pdgame
 from pdgame.equilibrium.principal import Care, trace
@@ -39,13 +40,47 @@ def traced(game, fineness=1.0):
     return trace(game.terms, shares, np.empty(0), True, attempts=care)
 
 
-def gambit_limit(payoffs, patience):
-    """Gambit's answer and its time. The answer is infinite if it stalls or finds none."""
-    game = pygambit.StrategicGame.from_arrays(*payoffs)
-    if not finishes(patience, pygambit.nash.logit_solve, game):
-        return np.inf, np.inf
-    result, seconds = timed(pygambit.nash.logit_solve, game)
+def gambit_limit(payoffs):
+    """Gambit's answer, which is infinite if it finds none, and its time."""
+    result, seconds = timed(pygambit.nash.logit_solve, pygambit.StrategicGame.from_arrays(*payoffs))
     return (np.inf if result.equilibrium is None else from_gambit(result.equilibrium)), seconds
+
+
+def lcp_seconds(payoffs):
+    game = pygambit.StrategicGame.from_arrays(*payoffs)
+    result, seconds = timed(pygambit.nash.lcp_solve, game, rational=False, stop_after=1)
+    return (
+        seconds
+        if result.equilibria and is_nash(payoffs, *map(from_gambit, result.equilibria))
+        else None
+    )
+
+
+def lemke_howson_seconds(payoffs):
+    game = quantecon.game_theory.NormalFormGame(np.moveaxis(payoffs, 0, -1).astype(float))
+    play, seconds = timed(quantecon.game_theory.lemke_howson, game)
+    return seconds if is_nash(payoffs, np.concatenate(play)) else None
+
+
+def is_nash(payoffs, q):
+    play = np.split(np.abs(q), [payoffs.shape[1]])
+    return pdgame.rationality(pdgame.Game.from_arrays(*payoffs), play).max_regret < 1e-3
+
+
+def pivoting_row(name, tables):
+    """Times to find any one Nash equilibrium, over the games in which every tool found one."""
+    times = [
+        (
+            timed(pdgame.solve, pdgame.Game.from_arrays(*payoffs))[1],
+            in_child(20, lcp_seconds, payoffs),
+            lemke_howson_seconds(payoffs),
+        )
+        for payoffs in tables
+    ]
+    means = np.mean([each for each in times if None not in each], axis=0)
+    counted = f"{sum(None not in each for each in times)} of {len(tables)}"
+    fastest = ("pdgame", "lcp", "Lemke-Howson")[means.argmin()]
+    row(name, counted, *map(duration, means), fastest)
 
 
 def race(name, tables):
@@ -54,7 +89,9 @@ def race(name, tables):
     for seed, payoffs in enumerate(tables):
         game = pdgame.Game.from_arrays(*payoffs)
         ours, fast = timed(pdgame.solve, game)
-        gambit, slow = gambit_limit(payoffs, patience=2 + 1000 * fast)
+        gambit = slow = np.inf
+        if in_child(3 + 2000 * fast, gambit_limit, payoffs):  # It stalls on some games.
+            gambit, slow = gambit_limit(payoffs)
         if np.abs(ours.profile.flat - gambit).max() < AGREEMENT:
             times.append((slow, fast))
             efforts.append(traced(game).effort)
@@ -83,6 +120,13 @@ def uniform(shape, seed):
     return np.random.default_rng(seed).integers(0, 10_000, (len(shape), *shape))
 
 
+def correlated(size, correlation, seed):
+    """Two players' payoffs. A correlation of -1 makes the game zero-sum."""
+    one, other = np.random.default_rng(seed).normal(size=(2, size, size))
+    tables = [one, correlation * one + np.sqrt(1 - correlation**2) * other]
+    return np.round(1500 * np.array(tables)).astype(int)
+
+
 def main():
     os.environ["PDGAME_COMPILE"] = "always"
     pdgame.solve(pdgame.example("prisoners"))
@@ -91,11 +135,30 @@ def main():
         race(name, [uniform(shape, seed) for seed in range(games)])
         for name, (shape, games) in CLASSES.items()
     ]
-    ratios, agreements, disputes = zip(*results, strict=True)
-    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.0f}, least {min(ratios):.0f}.")
+    others = [
+        race(f"{size}×{size}, {kind}", [correlated(size, correlation, s) for s in range(games)])
+        for kind, correlation in (
+            ("zero-sum", -1),
+            ("covariant −0.5", -0.5),
+            ("covariant 0.5", 0.5),
+        )
+        for size, games in ((10, 10), (50, 5))
+    ]
+    ratios, agreements, _ = zip(*results, strict=True)
+    print(
+        f"\nOver the first ten, the geometric mean is {statistics.geometric_mean(ratios):.0f} "
+        f"and the least {min(ratios):.0f}."
+    )
     print(f"The answers agree on {sum(agreements)} games.")
-    lines = [line for lines in disputes for line in lines]
+    lines = [line for _, _, lines in results + others for line in lines]
     print(*lines, sep="\n")
+
+    header(
+        "Any one Nash equilibrium", "game", "counted", "pdgame", "lcp", "Lemke-Howson", "fastest"
+    )
+    for name, (shape, _) in CLASSES.items():
+        if len(shape) == 2:
+            pivoting_row(name, [uniform(shape, seed) for seed in range(6)])
     return 0 if all(line.endswith("pdgame") for line in lines) else 1
 
 

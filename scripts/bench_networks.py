@@ -3,12 +3,11 @@
 Every residual is recomputed here by a plain NumPy sweep, which is also the yardstick for time.
 """
 
-import multiprocessing
 import os
 import resource
 import time
 
-from timing import duration, hardware, header, row, timed
+from timing import duration, hardware, header, in_child, row, timed
 
 # isort: split
 import numpy as np
@@ -113,9 +112,7 @@ def main():
     columns = "players", "threads", "time", "NumPy sweeps", "peak memory", "residual"
     header(f"Potential games on a torus at β = 10. {hardware()}", *columns)
     for size in ((100, 1), (316, 1), (1000, 1), (1000, 2)):
-        child = multiprocessing.get_context("fork").Process(target=potential_row, args=size)
-        child.start()
-        child.join()
+        in_child(None, potential_row, *size)
 
     columns = "game", "players", "β", "solved", "median", "longest", "residual or regret"
     header("Harder games, on one thread", *columns)

@@ -107,7 +107,7 @@ def differences(name, found, others):
 def problems(options):
     os.environ["PDGAME_COMPILE"] = "always"
     answers(0)
-    found, slowest = {}, 0.0
+    found, slowest, finished = {}, 0.0, 0
     for seed in range(options.first, options.first + options.games):
         start = time.perf_counter()
         results = attempt((answers, seed))
@@ -116,9 +116,11 @@ def problems(options):
             yield f"seed {seed}: {results}"
             continue
         found[seed] = [result.profile.flat for result in results]
+        finished += results[1].residual > 1e-3
         for result in results:
             yield from (f"seed {seed}: {fault}" for fault in faults(result.game, result))
     print(f"solved {len(found):,} of {options.games:,} games; the slowest took {slowest:.2f} s")
+    print(f"{finished} limits outlasted double precision, and were finished on their support")
 
     jobs = [(small_steps, seed) for seed in list(found)[: options.careful]]
     yield from differences("small steps", found, map(attempt, jobs))

@@ -20,15 +20,13 @@ def timed(function, *args, budget=0.2, **kwargs):
     return result, min(times)
 
 
-def finishes(seconds, function, *args):
-    """Whether the call returns in time, tried in a child process so that a hang can be ended."""
-    child = multiprocessing.get_context("fork").Process(target=function, args=args)
-    child.start()
-    child.join(seconds)
-    done = child.exitcode == 0
-    child.kill()
-    child.join()
-    return done
+def in_child(seconds, function, *args):
+    """The result of a call in a forked process, or None if it has not returned in time."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            return pool.apply_async(function, args).get(seconds)
+        except multiprocessing.TimeoutError:
+            return None
 
 
 def duration(seconds):

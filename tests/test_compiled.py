@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from pdgame.linear import lu_factor, lu_solve
+from pdgame.compiled import Entry, repeatable
+from pdgame.linear import add_scaled, dot, lu_factor, lu_solve
 
 SOLVE = """
 import json, sys, numpy as np, pdgame
@@ -48,7 +49,7 @@ def test_compiled_code_runs_with_nowhere_to_keep_it(tmp_path):
     assert (out, "PDGAME_CACHE" in err) == ("[0.75]\n", True)
 
 
-@pytest.mark.parametrize("size", [1, 2, 4, 5, 11])
+@pytest.mark.parametrize("size", [1, 2, 4, 5, 11, 40])
 def test_lu_agrees_with_lapack(size):
     rng = np.random.default_rng(size)
     matrix, right = rng.normal(size=(size, size + 2)), rng.normal(size=size)
@@ -56,3 +57,17 @@ def test_lu_agrees_with_lapack(size):
     assert lu_factor(factors, size, size + 2, pivots) == np.sign(np.linalg.det(matrix[:, :size]))
     lu_solve(factors, size, size + 2, pivots, x)
     assert x == pytest.approx(np.linalg.solve(matrix[:, :size], right))
+
+
+def test_vector_formulas_compile_to_what_numpy_gives_at_every_length():
+    @Entry
+    def run(x, y):
+        add_scaled(x[:-1], 2, y)
+        return dot(x[:-1], y)
+
+    for length in range(1, 20):
+        x, y = np.random.default_rng(length).normal(size=(2, length + 1))
+        expected = np.append(x[:-1] + 2 * y[:-1], x[-1])
+        with repeatable(1, "always"):
+            assert run.sized(0)(x, y) == pytest.approx(expected[:-1] @ y[:-1])
+        assert x == pytest.approx(expected)

@@ -233,7 +233,11 @@ def _choose_columns(system: DenseLogit, beta: float) -> None:
         total += count
         if count > most:
             most, leader = count, i
-    if not (most > 5 if beta < _SAFE_BETA * max(most / 10, 1) ** 2 else most > max(_LONG_SIDE, total - most)):
+    if not (
+        most > 5
+        if beta < _SAFE_BETA * max(most / 10, 1) ** 2
+        else most > max(_LONG_SIDE, total - most)
+    ):
         leader = -1
     column = 0
     for i in range(len(reference)):
@@ -284,6 +288,9 @@ def _fill_matrix(system: DenseLogit, border: Floats, beta: float) -> None:
                     mean = dot(q[first[j] : first[j + 1]], game.couplings[at + first[j] :])
                     out = row[factors.column_start[j] : factors.column_stop[j]]
                     columns = factors.columns[factors.column_start[j] :]
-                    pulls, source = factors.reduced[factors.column_start[j] :], game.couplings[at + first[j] :]
+                    pulls, source = (
+                        factors.reduced[factors.column_start[j] :],
+                        game.couplings[at + first[j] :],
+                    )
                     for c in range(len(out)):
                         out[c] = pulls[c] * (mean - source[columns[c] - first[j]])

@@ -67,7 +67,8 @@ def _finish(terms: Terms, shares: Floats, lost: Run, watch: Watch, care: Care) -
     furthest = math.expm1(lost.effort["furthest"][0])
     if furthest < _LEAST_TO_FINISH:
         return None
-    top = math.floor(math.log2(furthest)) - 2
+    # Rounding decides just where a path is lost. On a coarse grid, that seldom changes the answer.
+    top = (math.floor(math.log2(furthest)) - 1) // 3 * 3
     betas = 2.0 ** np.arange(top - 6, top + 1) * lost.stop.beta / furthest
     points = _attempt(terms, shares, betas, False, watch, MOST_STEPS, care).points
     for earlier, later in reversed(list(pairwise(points))):

@@ -126,7 +126,6 @@ def follow(
         rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6],
         rows[7], rows[8], rows[9], rows[10], rows[11], rows[12], rows[13],
     ))  # fmt: skip
-    # Numba compiles a callee anew for every level above it, so `_correct` is called only here.
     if state["step"] == 0:
         path.border[-1] += 0.0 if dot(path.border, path.border) else 1.0
         state["softness"] = 1.0

@@ -1,7 +1,7 @@
 """Numba's side of `compiled.borrow`: a NamedTuple passed as one pointer.
 
 Numba passes a tuple by value, at seven words for each array in it. A system has forty arrays, and
-copying them at every call took a third of a small game's time, and of the compiler's.
+copying them at every call would take a third of a small game's time.
 """
 
 from typing import Any
@@ -10,7 +10,16 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
+from numba.extending import (
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
+
+from pdgame.compiled.marks import borrow
 
 
 class Borrowed(types.Type):  # type: ignore[misc]
@@ -51,7 +60,13 @@ def _read_field(context: Any, builder: Any, kind: Borrowed, pointer: Any, name: 
     return value
 
 
-def lend(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+@type_callable(borrow)  # type: ignore[untyped-decorator]
+def _type_borrow(context: Any) -> Any:
+    return lambda owner: Borrowed(owner)
+
+
+@lower_builtin(borrow, types.BaseNamedTuple)  # type: ignore[untyped-decorator]
+def _lend(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     """Copy a NamedTuple to the caller's stack, and give its address."""
     slot = cgutils.alloca_once_value(builder, arguments[0])
     # An empty instruction that the optimiser cannot see through keeps loads after the store.

@@ -1,0 +1,31 @@
+"""Kernels: plain functions that run interpreted for small jobs, and compiled by numba for large.
+
+Importing numba takes longer than solving a small game, so the decorators here only make a list.
+An `Entry` hands that list to numba once the work in this process justifies the wait. The
+environment variable PDGAME_COMPILE (`always` or `never`) overrides that judgement.
+"""
+
+from pdgame.compiled.entry import Entry, repeatable
+from pdgame.compiled.marks import (
+    allocating_kernel,
+    assignment,
+    borrow,
+    inlined_kernel,
+    kernel,
+    kernel_methods,
+    release,
+    summation,
+)
+
+__all__ = [
+    "Entry",
+    "allocating_kernel",
+    "assignment",
+    "borrow",
+    "inlined_kernel",
+    "kernel",
+    "kernel_methods",
+    "release",
+    "repeatable",
+    "summation",
+]

@@ -1,0 +1,83 @@
+"""Decorators that list kernels for the compiler, and otherwise leave them as they are."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
+
+# What the compiler has yet to be told of.
+functions: list[tuple[Callable[..., Any], dict[str, Any]]] = []  # With their own options.
+formulas: list[tuple[Callable[..., Any], Callable[..., Any], bool]] = []  # And whether summed.
+classes: list[type] = []
+
+
+def kernel(function: F) -> F:
+    """Mark a function that compiled code may call. It must not allocate arrays."""
+    functions.append((function, {}))
+    return function
+
+
+def inlined_kernel(function: F) -> F:
+    """Mark a kernel that is called for each player, where a call would cost as much as its work."""
+    functions.append((function, {"forceinline": True}))
+    return function
+
+
+def borrow(owner: R) -> R:
+    """A NamedTuple, which compiled code then passes to kernels by reference.
+
+    The reference holds until the caller returns. It does not keep the arrays alive: if the caller
+    allocated them, it must call `release` after their last use.
+    """
+    return owner
+
+
+@kernel
+def release(owner: object) -> None:
+    """Mark the end of a `borrow`, before which numba may not free the arrays."""
+
+
+def summation(formula: Callable[..., Any]) -> Callable[..., float]:
+    """A kernel that sums a formula of arrays and numbers along its first argument."""
+
+    def in_numpy(*operands: Any) -> Any:
+        return formula(*_trimmed(operands)).sum()
+
+    formulas.append((in_numpy, formula, True))
+    return in_numpy
+
+
+def assignment(formula: Callable[..., Any]) -> Callable[..., None]:
+    """A kernel that stores a formula in its first argument, or a pair in its first two."""
+
+    def in_numpy(*operands: Any) -> None:
+        trimmed = _trimmed(operands)
+        result = formula(*trimmed)
+        if isinstance(result, tuple):
+            trimmed[0][:], trimmed[1][:] = map(np.array, result)
+        else:
+            trimmed[0][:] = result
+
+    formulas.append((in_numpy, formula, False))
+    return in_numpy
+
+
+def _trimmed(operands: tuple[Any, ...]) -> list[Any]:
+    length = len(operands[0])
+    return [x[:length] if type(x) is np.ndarray else x for x in operands]
+
+
+def allocating_kernel(function: F) -> F:
+    """Mark a function that an entry may call, and that allocates arrays."""
+    functions.append((function, {"_nrt": True}))
+    return function
+
+
+def kernel_methods(cls: C) -> C:
+    """Mark a NamedTuple whose methods are kernels. Compiled code must `borrow` it to call them."""
+    classes.append(cls)
+    return cls
