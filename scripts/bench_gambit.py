@@ -58,6 +58,7 @@ def lcp_seconds(payoffs):
 
 def lemke_howson_seconds(payoffs):
     game = quantecon.game_theory.NormalFormGame(np.moveaxis(payoffs, 0, -1).astype(float))
+    quantecon.game_theory.lemke_howson(game)  # It compiles on its first call.
     play, seconds = timed(quantecon.game_theory.lemke_howson, game)
     return seconds if is_nash(payoffs, np.concatenate(play)) else None
 

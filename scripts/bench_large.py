@@ -66,7 +66,9 @@ def zero_sum(size):
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     result, fast = timed(pdgame.solve, pdgame.Game.from_arrays(table, -table))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    program, slow = timed(linprog, np.ones(size), -(table.T + 1.0), -np.ones(size))
+    program, slow = timed(
+        linprog, np.ones(size), -(table.T + 1.0), -np.ones(size), method="highs-ipm"
+    )
     assert abs(1 / program.fun - 1 - result.report.payoff[0]) < 1e-3
     job = f"Zero-sum {size:,}×{size:,} (peak {peak / 1e3:.0f} MB, from {before / 1e3:.0f})"
     compared(job, "SciPy's `linprog`", slow, fast)

@@ -72,7 +72,8 @@ class DenseLogit(NamedTuple):
 
     def residual(self, x: Floats, out: Floats) -> tuple[float, bool]:
         game, first, q = self.game, self.game.terms.first, self.q
-        beta, negligible = math.expm1(x[-1]), math.exp(-45 - 5 * x[-1])
+        beta = self.factors.slopes[-1] = math.expm1(x[-1])
+        negligible = 1e-20 * (1 / (1 + beta)) ** 5
         for i in range(len(first) - 1):
             y = x[first[i] : first[i + 1]]
             total = boltzmann(y, 1.0, q[first[i] :])
@@ -97,9 +98,9 @@ class DenseLogit(NamedTuple):
         return misfit, rounding
 
     def factor(self, x: Floats, border: Floats, slack: float) -> float:
-        factors, beta = self.factors, math.expm1(x[-1])
-        factors.slopes[-1] = beta
-        mark_live(x, self.q, border, slack, factors.live)
+        factors, beta = self.factors, self.factors.slopes[-1]
+        # In a degenerate game an action moves others by β·q, and they move it back by β times that.
+        mark_live(x, self.q, border, slack / (1 + beta) ** 2, factors.live)
         _choose_columns(self, beta)
         _fill_matrix(self, border, beta)
         size, pitch = factors.shape[0], factors.shape[1]
@@ -192,10 +193,8 @@ def weigh_logarithms(x: Floats, out: Floats) -> None:
 
 
 @kernel
-def mark_live(x: Floats, q: Floats, border: Floats, slack: float, live: Floats) -> None:
-    """Set to 1 the actions that could change the solution by `slack`, or carry the tangent."""
-    # In a degenerate game an action moves others by β·q, and they move it back by β times that.
-    least = slack * math.exp(-2 * x[-1])
+def mark_live(x: Floats, q: Floats, border: Floats, least: float, live: Floats) -> None:
+    """Set to 1 the actions that are likelier than `least`, or that carry the tangent."""
     for a in range(len(q)):
         live[a] = 1.0 if q[a] > least or abs(border[a]) * (1 + x[a] ** 2 / 9) > 0.3 else 0.0
 

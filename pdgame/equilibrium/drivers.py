@@ -37,7 +37,7 @@ class Task(NamedTuple):
 
 
 def driver_for(terms: Terms) -> "DenseDriver | SparseDriver":
-    if terms.is_counting or (terms.first[-1] > MOST_DENSE_ACTIONS and terms.is_graphical):
+    if len(terms.successors) or (terms.first.item(-1) > MOST_DENSE_ACTIONS and terms.is_graphical):
         return SparseDriver(terms)
     return DenseDriver(terms)
 
@@ -45,7 +45,7 @@ def driver_for(terms: Terms) -> "DenseDriver | SparseDriver":
 class DenseDriver:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
-        actions, players, own = int(terms.first[-1]), len(terms.first) - 1, int(terms.first[1])
+        actions, players, own = terms.first.item(-1), len(terms.first) - 1, terms.first.item(1)
         short = actions if players > 2 else 2 * min(own, actions - own)
         # Multiplications for one step.
         self._work = 6 * len(terms.cells) + actions * (200 + short * (20 + short / 8)) + 1000

@@ -83,7 +83,7 @@ def _finish(terms: Terms, shares: Floats, lost: Run, watch: Watch, care: Care) -
 
 
 def new_task(terms: Terms, shares: Floats, betas: Floats, to_limit: bool, care: Care) -> Task:
-    width = int(terms.first[-1]) + 1
+    width = terms.first.item(-1) + 1
     rows, answers = np.zeros((PATH_ROWS + 1, width)), np.empty((len(betas) + to_limit, width + 2))
     return Task(shares, betas, *care, np.zeros(1, STATE), rows, answers, np.empty((32, 3)))
 
@@ -102,7 +102,7 @@ def _attempt(
     answers_before: list[int] = []
     while True:
         status, landed, count, reached = driver.advance(task, steps_left)
-        for kind, beta, before in task.events[:count].tolist():
+        for kind, beta, before in task.events[:count].tolist() if count else ():
             events.append(Event("fold" if kind == FOLD else "bifurcation", beta))
             answers_before.append(before)
         if status != RUNNING:
@@ -117,7 +117,7 @@ def _attempt(
         if not passed:
             status = LOST
             break
-        on_the_way = tuple(events[: bisect_right(answers_before, k)])
+        on_the_way = tuple(events[: bisect_right(answers_before, k)]) if events else ()
         limit = status == AT_LIMIT and k == landed - 1
         points.append(Point(beta, task.answers[k, :-3], residual, on_the_way, "principal", limit))
     stop = None

@@ -25,7 +25,7 @@ def find(terms: Terms, shares: Floats, betas: Floats, to_limit: bool, watch: Wat
         return trace(terms, shares, betas, to_limit, watch)
     # Random games take about a step for each action. The traveller's dilemma with 121 claims
     # winds through more folds than can be followed, though best responses end it at once.
-    patience = 2000 + 10 * int(terms.first[-1])
+    patience = 2000 + 10 * terms.first.item(-1)
     run = trace(terms, shares, betas, True, watch, patience)
     if run.stop is None or run.stop.reason != "length":
         return run

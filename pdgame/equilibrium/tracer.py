@@ -27,9 +27,9 @@ _TAIL_TAU = 9.0  # Beyond it the path mostly runs straight,
 _TAIL_STEP = 2.5  # so steps may be this long.
 _LAST_TAU = 120.0
 _MOST_STALLS = 200
-_AIMED_CORRECTION = 0.06
+_AIMED_CORRECTION = 0.08
 _LARGEST_CORRECTION = 0.25
-_AIMED_TURN = 0.3  # Radians between one tangent and the next.
+_AIMED_TURN = 0.4  # Radians between one tangent and the next.
 _LARGEST_TURN = 0.6
 _EXACT = 1e-13  # A misfit that needs no Newton step, which at a bifurcation would be singular.
 
