@@ -16,7 +16,9 @@ from pdgame.game.labels import Names
 from pdgame.game.terms import Terms, frozen, pack_normal_form, unpack
 
 if TYPE_CHECKING:
+    from pdgame.game.behaviour import Models
     from pdgame.game.counting import GivenRules
+    from pdgame.game.outcomes import HeadCounts, Outcomes
 
 Parameters: TypeAlias = Mapping[str, float | Floats]
 
@@ -40,6 +42,10 @@ class Game:
     family: "Callable[[Parameters], Game] | None" = None
     notes: tuple[str, ...] = ()  # What the user should know about how the input was understood.
     sources: tuple[str, ...] = ()  # The files that the game's own file names: an edge list.
+    models: "Models | None" = None  # None if everyone is a plain logit player.
+    owners: tuple[str, ...] = ()  # If the players are coordinates, the name of each one's owner.
+    outcomes: "Outcomes | None" = None  # What the moves lead to, if they are not the outcome.
+    head_counts: "HeadCounts | None" = None
 
     @classmethod
     def from_arrays(
