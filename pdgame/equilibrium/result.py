@@ -25,6 +25,19 @@ class Event(NamedTuple):
     beta: float
 
 
+class Modelled(NamedTuple):
+    """What other models of a player add to an equilibrium. Sequences have an entry a player."""
+
+    betas: Floats  # A player with a cost has its own, which is inf or nan where nothing bounds it.
+    logs: Floats  # Of the probabilities, by action.
+    # For maximin the weights; else a multiplier for each bound, then a price for each target.
+    multipliers: tuple[Floats, ...]
+    objectives: tuple[Floats, ...]  # The mean of each objective.
+    efforts: Floats  # KL divergence from the prior, in nats.
+    stationary: tuple[int, ...]  # The players who are at a local optimum, but not their best.
+    stable: bool | None
+
+
 @dataclass(eq=False)
 class Equilibrium:
     """A logit equilibrium that has been checked against its game."""
@@ -36,10 +49,13 @@ class Equilibrium:
     events: tuple[Event, ...]
     branch: Literal["principal", "annealed", "other"]  # "other" is a branch that a search found.
     limit: bool  # Whether this is the Nash limit.
+    modelled: Modelled | None = None  # Only in a game with other models of a player.
 
     @property
     def betas(self) -> Floats:
         """Each player's β."""
+        if self.modelled:
+            return self.modelled.betas
         if isinstance(self.beta, dict):
             return np.array(list(self.beta.values()))
         return np.full(len(self.profile), self.beta)
@@ -48,6 +64,8 @@ class Equilibrium:
     def log_profile(self) -> Profile:
         """The logarithms of the probabilities, also of those too small to hold as numbers."""
         q, first = self.profile.flat, self.game.terms.first
+        if self.modelled:
+            return Profile(self.modelled.logs, first)
         scores = np.repeat(self.betas, self.game.sizes) * action_gains(self.game.terms, q)[1]
         return Profile(np.log(q, where=q > 1e-4, out=log_normalised(first, scores)), first)
 
@@ -64,4 +82,6 @@ class Equilibrium:
     @cached_property
     def stable(self) -> bool | None:
         """Whether slow adjustment returns here after a nudge. None where too costly to tell."""
+        if self.modelled:
+            return self.modelled.stable
         return is_stable(self.game, self.profile.flat, self.betas)

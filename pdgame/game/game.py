@@ -17,6 +17,7 @@ from pdgame.game.terms import Terms, frozen, pack_normal_form, unpack
 
 if TYPE_CHECKING:
     from pdgame.game.behaviour import Models
+    from pdgame.game.behaviour import Models
     from pdgame.game.counting import GivenRules
     from pdgame.game.outcomes import HeadCounts, Outcomes
 
@@ -42,6 +43,9 @@ class Game:
     family: "Callable[[Parameters], Game] | None" = None
     notes: tuple[str, ...] = ()  # What the user should know about how the input was understood.
     sources: tuple[str, ...] = ()  # The files that the game's own file names: an edge list.
+    models: "Models | None" = None  # None if everyone has the plain Boltzmann response.
+    # Where one person makes several moves, each is a player here, and this names that person.
+    owners: Sequence[str] | None = None
     models: "Models | None" = None  # None if everyone is a plain logit player.
     owners: tuple[str, ...] = ()  # If the players are coordinates, the name of each one's owner.
     outcomes: "Outcomes | None" = None  # What the moves lead to, if they are not the outcome.
