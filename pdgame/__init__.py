@@ -37,9 +37,11 @@ if TYPE_CHECKING:
     from pdgame.formats.examples import example as example
     from pdgame.formats.files import load as load
     from pdgame.formats.files import save as save
+    from pdgame.formats.with_models import with_models as with_models
     from pdgame.gambit.compare import compare as compare
     from pdgame.game.game import Game as Game
     from pdgame.game.generate import generate as generate
+    from pdgame.game.representation import represent as represent
     from pdgame.report.html.document import html_report as html_report
     from pdgame.report.plots import plot as plot
 
@@ -73,12 +75,14 @@ _HOMES = {
     "rationality": "equilibrium.rationality",
     "read_choices": "formats.choices",
     "read_samples": "formats.choices",
+    "represent": "game.representation",
     "save": "formats.files",
     "simulate": "estimation.simulate",
     "solve": "equilibrium.solve",
     "solve_many": "equilibrium.many",
     "sweep": "equilibrium.solve",
     "sweep_many": "batch.run",
+    "with_models": "formats.with_models",
 }
 __all__ = list(_HOMES)
 

@@ -120,8 +120,9 @@ def target_format(path: FilePath, to: str | None) -> Format:
 
 def write_game(game: Game, form: Format, stream: TextIO, *, expand: bool) -> list[str]:
     """Write a game to an open stream, and return what `save` does."""
-    from pdgame.formats.losses import flattened, losses
+    from pdgame.formats.losses import check_writable, flattened, losses
 
+    check_writable(game)
     keeps_terms = not expand and bool(form.fits) and _function(form.fits)(game)
     written = game if keeps_terms else flattened(game)
     if form.binary:

@@ -6,6 +6,24 @@ from pdgame.errors import InputError
 from pdgame.game.game import Game
 from pdgame.messages import listed
 
+_KEYS = {"tsallis": "entropy", "log_prior": "prior or counting", "mean_targets": "mean"}
+
+
+def check_writable(game: Game) -> None:
+    """Refuse a game whose players respond in a way that no payoff table can say."""
+    if game.models is None:
+        return
+    keys = {
+        _KEYS.get(name, name): None
+        for behaviour in game.models.behaviours
+        for name, value in vars(behaviour).items()
+        if (len(value) if isinstance(value, tuple) else value is not None)
+    }
+    raise InputError(
+        f"the game cannot be written without losing its models {listed(keys)}, which no payoff "
+        "table holds. Keep the original file, or remove those keys to write the payoffs alone."
+    )
+
 
 def flattened(game: Game) -> Game:
     """The game as one full table, or an error that says which formats need none."""
@@ -23,6 +41,12 @@ def losses(game: Game, name: str, loses: Collection[str], *, expanded: bool) -> 
     remarks = []
     if expanded and (game.terms.is_graphical or game.terms.is_counting):
         remarks.append(f"The game is expanded to one table for all {game.count:,} players.")
+    if game.rewrites:
+        unsaid = " It does not say what outcomes the moves lead to." if game.outcomes else ""
+        remarks.append(
+            f"The file holds the equivalent plain game, with {listed(game.rewrites)} written into "
+            f"its moves and payoffs.{unsaid}"
+        )
     if game.parameters:
         remarks.append(
             f"Payoffs are written as numbers, without the parameters {listed(game.parameters)}."

@@ -94,7 +94,7 @@ def read_payoffs(node: Node, scope: Sequence[Player]) -> Sequence[Payoffs]:
 def read_table(node: Node, scope: Sequence[Player]) -> list[TablePayoffs]:
     """One level of nesting for each player in the scope, and then a payoff for each."""
     cells = []
-    for position, profile in enumerate(_flatten(node, scope, "'payoffs'")):
+    for position, profile in enumerate(flatten(node, scope, "'payoffs'")):
         if not isinstance(profile.value, list) or len(profile.value) != len(scope):
             raise profile.error(
                 f"'payoffs' at {_profile(scope, position)} must be a list of "
@@ -109,10 +109,10 @@ def read_own_payoffs(node: Node, owner: str, scope: Sequence[Player]) -> Payoffs
     if isinstance(node.value, str) and node.value:
         with node.located(f"the payoff of {quoted(owner)}"):
             return FormulaPayoffs(owner, scope, Formula(node.value), node.line)
-    return _read_cells(_flatten(node, scope, f"the table of {quoted(owner)}"), owner, scope)
+    return _read_cells(flatten(node, scope, f"the table of {quoted(owner)}"), owner, scope)
 
 
-def _flatten(table: Node, scope: Sequence[Player], what: str) -> list[Node]:
+def flatten(table: Node, scope: Sequence[Player], what: str) -> list[Node]:
     """What the table holds for each profile, the last player's action varying fastest."""
     level = [table]
     for depth, player in enumerate(scope):

@@ -13,25 +13,48 @@ from pdgame.formats.players import Player, read_players
 from pdgame.game.game import Game, Parameters, check_table_size
 from pdgame.game.terms import pack_normal_form
 
-_KINDS = ("network", "symmetric", "terms", "payoffs")
-_COMMON = ("title", "parameters")
+MODEL_KEYS = ("risk", "objectives", "entropy", "prior", "cost", "coordinates", "contract", "leader")
+_COMMON = ("title", "parameters", *MODEL_KEYS)
+# The key that marks each kind of game, with the keys that it needs and those that it may have.
+_KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "network": (("network",), ()),
+    "symmetric": (("symmetric",), ()),
+    "terms": (("players", "terms"), ()),
+    "counts": (("counts", "payoffs"), ("players", "counting")),
+    "payoffs": (("players", "payoffs"), ()),
+}
 
 
 def read_yaml(text: str, folder: str = os.curdir) -> Game:
     """The game that a YAML or JSON text describes. A file that it names is in `folder`."""
     root = parse_yaml(text)
     root.mapping("the game", "{players: ..., payoffs: ...}")
-    fields = root.fields("the game", (), ("players", *_KINDS, *_COMMON))
+    fields = root.fields("the game", (), ("players", *_KINDS, "counting", *_COMMON))
     kind = next((kind for kind in _KINDS if kind in fields), "payoffs")
-    required = ("players", kind) if kind in ("terms", "payoffs") else (kind,)
+    required, optional = _KINDS[kind]
+    if "counting" in fields and kind != "counts":
+        raise fields["counting"].error("'counting' describes 'counts'. Add those, or remove it.")
     for key, node in fields.items():
-        if key not in (*required, *_COMMON):
+        if key not in (*required, *optional, *_COMMON):
             raise node.error(f"a game with the key {kind!r} takes no {key!r} beside it. Keep one.")
-    root.fields("the game", required, _COMMON)
+    root.fields("the game", required, (*optional, *_COMMON))
     title = fields["title"].text("the title").strip() if "title" in fields else ""
-    players = read_players(fields["players"]) if "players" in fields else ()
-    parameters = read_parameters(fields.get("parameters"), [player.name for player in players])
-    return _Family(title, _read_kind(kind, fields, players, parameters, folder))(parameters)
+    build: Callable[[Parameters], Game]
+    if kind == "counts":
+        from pdgame.formats.yaml_counts import read_counts
+
+        build = counted = read_counts(fields)
+        parameters = read_parameters(fields.get("parameters"), counted.players)
+    else:
+        players = read_players(fields["players"]) if "players" in fields else ()
+        parameters = read_parameters(fields.get("parameters"), [player.name for player in players])
+        build = _read_kind(kind, fields, players, parameters, folder)
+    models = {key: node for key, node in fields.items() if key in MODEL_KEYS}
+    if models or kind == "counts":
+        from pdgame.formats.yaml_models import Modelled
+
+        build = Modelled(build, models)
+    return _Family(title, build)(parameters)
 
 
 def _read_kind(

@@ -50,6 +50,7 @@ class Game:
     owners: tuple[str, ...] = ()  # If the players are coordinates, the name of each one's owner.
     outcomes: "Outcomes | None" = None  # What the moves lead to, if they are not the outcome.
     head_counts: "HeadCounts | None" = None
+    rewrites: tuple[str, ...] = ()  # The keys of the models that are written into the terms.
 
     @classmethod
     def from_arrays(
@@ -197,29 +198,48 @@ class Game:
         return payoffs
 
     def scaled(self, factors: Sequence[float]) -> "Game":
-        """The same game with each player's payoffs multiplied by its factor, and no parameters."""
-        from pdgame.game.subgames import restrict
+        """The same game with each player's payoffs multiplied by its factor, and no parameters.
 
-        terms = self.terms
-        if not terms.crowd:  # Every term gets a table of its own.
-            terms = restrict(terms, np.arange(len(self.players)), np.zeros(terms.first[-1]))
-        bounds = np.append(terms.table_start, len(terms.cells))[terms.term_start]
-        cells = terms.cells * np.repeat(factors, np.diff(bounds))
-        return Game(self.players, self.actions, frozen(terms._replace(cells=cells)), self.title)
+        Its models change units with them, so a factor does what the same factor on β would.
+        """
+        models = self.models
+        if models is not None:
+            from pdgame.game.rescaling import scaled_models
+
+            models = scaled_models(models, factors)
+        terms = scaled_terms(self.terms, factors)
+        return replace(self, terms=terms, models=models, parameters={}, family=None, notes=())
 
     def expand(self) -> "Game":
         """The same game in normal form. The players of a symmetric game are numbered from 1."""
-        terms = pack_normal_form(self.to_arrays())
-        if not self.terms.crowd:
-            return Game(
-                tuple(self.players), tuple(self.actions), terms, self.title, notes=self.notes
+        terms, models = pack_normal_form(self.to_arrays()), self.models
+        names, actions = tuple(self.players), tuple(self.actions)
+        if copies := self.terms.crowd:
+            names, actions = tuple(Names(range(1, copies + 1))), actions * copies
+        if models is not None:
+            tables = (replace(self, terms=further).to_arrays() for further in models.objectives)
+            models = replace(
+                models,
+                behaviours=tuple(models.behaviours) * (copies or 1),
+                objectives=tuple(map(pack_normal_form, tables)),
+                masks=None,
             )
-        names = tuple(Names(range(1, self.count + 1)))
-        return Game(names, (self.actions[0],) * self.count, terms, self.title, notes=self.notes)
+        game = replace(self, players=names, actions=actions, terms=terms, models=models)
+        return replace(game, parameters={}, family=None, sources=())
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
         return f"<Game{title}: {self.count} players, {self.terms.first[-1]} actions>"
+
+
+def scaled_terms(terms: Terms, factors: Sequence[float]) -> Terms:
+    """The terms with each player's tables multiplied by its factor."""
+    from pdgame.game.subgames import restrict
+
+    if not terms.crowd:  # Every term gets a table of its own.
+        terms = restrict(terms, np.arange(len(terms.first) - 1), np.zeros(terms.first[-1]))
+    bounds = np.append(terms.table_start, len(terms.cells))[terms.term_start]
+    return frozen(terms._replace(cells=terms.cells * np.repeat(factors, np.diff(bounds))))
 
 
 def check_table_size(sizes: Sequence[int] | Ints) -> None:
