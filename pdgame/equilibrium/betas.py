@@ -1,4 +1,4 @@
-"""Values of β as users give them."""
+"""Values of β as users give them, checked against the game and its models of a player."""
 
 import math
 from collections.abc import Mapping
@@ -12,8 +12,17 @@ Beta: TypeAlias = float | Mapping[str, float]
 
 def checked_beta(game: Game, beta: Beta) -> float | dict[str, float]:
     """One β, or one for each player in the game's order."""
+    if game.models and not game.models.need_beta:
+        raise InputError("every player has a cost of computation, which sets its β. Give no β.")
     if isinstance(beta, float) or not isinstance(beta, Mapping):
         return checked_number(beta)
+    if game.owners:  # A person's β serves each of its moves.
+        pairs = zip(game.players, game.owners, strict=True)
+        moves = {name: beta[owner] for name, owner in pairs if owner in beta}
+        beta = moves | {k: v for k, v in beta.items() if k in game.players or k not in game.owners}
+    if game.models:  # A player with a cost needs none.
+        costs = zip(game.players, game.models.behaviours, strict=True)
+        beta = {**{name: 0.0 for name, behaviour in costs if behaviour.cost}, **beta}
     players = set(game.players)
     shown = ", ".join(map(repr, game.players[:8])) + (", ..." if len(players) > 8 else "")
     for name in beta:
@@ -38,3 +47,12 @@ def checked_number(beta: float) -> float:
             "Use 0 for random play, or solve without β for the Nash limit."
         )
     return number + 0.0  # Turns -0.0 into 0.0.
+
+
+def refuse_models(game: Game, what: str) -> None:
+    """Stop something that knows only the Boltzmann response from ignoring another."""
+    if game.models:
+        raise InputError(
+            f"{what} is for plain logit players, and this game gives them another response "
+            "(risk, entropy, prior, cost, or bounds on objectives). Use solve, sweep or fit."
+        )

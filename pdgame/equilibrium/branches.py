@@ -14,7 +14,7 @@ from typing import overload
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.equilibrium.betas import Beta, checked_beta
+from pdgame.equilibrium.betas import Beta, checked_beta, refuse_models
 from pdgame.equilibrium.curve import Branch
 from pdgame.equilibrium.newton import Newton, refine
 from pdgame.equilibrium.result import Equilibrium
@@ -215,6 +215,7 @@ def _distinct(results: list[Equilibrium], tolerance: float) -> list[Equilibrium]
 
 def _check_size(game: Game) -> None:
     check_game(game)
+    refuse_models(game, "the search for branches")
     if game.terms.first[-1] > MOST_ACTIONS:
         raise InputError(
             f"the search for branches takes at most {MOST_ACTIONS} actions in all, and this game "

@@ -56,7 +56,15 @@ def refine(game: Game, beta: Beta, log_start: Floats) -> Equilibrium:
     """The checked equilibrium at β that Newton's method finds from these log-probabilities."""
     asked = checked_beta(game, beta)
     own = np.array([*asked.values()] if isinstance(asked, Mapping) else [asked] * len(game.players))
-    y = Newton(game.terms).converge(np.repeat(own, game.sizes), log_start)
+    if game.models:
+        from pdgame.equilibrium.models.path import refine_models
+
+        largest = float(own.max())
+        shares = own / largest if largest else own + 1
+        if point := refine_models(game.terms, game.models, shares, largest, log_start):
+            play = Profile(point.q, game.terms.first)
+            return Equilibrium(game, asked, play, *point[2:])
+    y = None if game.models else Newton(game.terms).converge(np.repeat(own, game.sizes), log_start)
     if y is not None:
         residual, passed, _ = check(game.terms, np.exp(y), 1.0, own)
         if passed:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.betas import refuse_models
 from pdgame.equilibrium.response import ROUNDING
 from pdgame.errors import InputError
 from pdgame.game.game import Game
@@ -50,6 +51,7 @@ def rationality(game: Game, play: Play) -> Report:
     >>> round(float(np.exp(rationality(game, [[90, 10]]).rationality[0])), 9)
     9.0
     """
+    refuse_models(game, "the measure of rationality")
     return assess(game, Profile(checked_play(game, play), game.terms.first))
 
 
@@ -93,7 +95,7 @@ def assess(
         payoff=base + np.add.reduceat(q * gains, starts),
         entropy=entropy,
         regret=np.add.reduceat(q * losses, starts),
-        rationality=betas if limit else np.where(all_tie, np.nan, betas),
+        rationality=betas if limit or game.models else np.where(all_tie, np.nan, betas),
         divergence=divergence,
         best_response=np.minimum(np.add.reduceat(q * ties, starts), 1.0),
     )

@@ -3,7 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 from pdgame.arrays import Floats
-from pdgame.equilibrium.result import Event
+from pdgame.equilibrium.result import Event, Modelled
 
 
 class Point(NamedTuple):
@@ -15,6 +15,7 @@ class Point(NamedTuple):
     events: tuple[Event, ...]
     branch: Literal["principal", "annealed"]
     limit: bool
+    modelled: Modelled | None = None
 
 
 class Stop(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.betas import Beta as Beta
-from pdgame.equilibrium.betas import checked_beta
+from pdgame.equilibrium.betas import checked_beta, refuse_models
 from pdgame.equilibrium.brouwer import Brouwer, relax
 from pdgame.equilibrium.rationality import Play, checked_play
 from pdgame.equilibrium.result import Equilibrium
@@ -120,6 +120,7 @@ def _from_start(
     from pdgame.equilibrium.settle import settle
 
     check_game(game)
+    refuse_models(game, "a start")
     if beta is None:
         raise InputError("a start needs a β to settle at. Give one.")
     asked, q = checked_beta(game, beta), checked_play(game, start)
@@ -140,12 +141,21 @@ def _to_limit(game: Game, betas: Floats, update: Update, watch: Watch) -> list[E
     run = _run(game, _equal_shares(len(game.players)), betas, True, update, watch)
     if run.stop:
         raise ConvergenceError(run.stop.message)
+    if game.models and not game.models.need_beta and run.points[0].modelled:
+        own = dict(zip(game.players, run.points[0].modelled.betas.tolist(), strict=True))
+        return [_equilibrium(game, own, run.points[0])]
     return [_equilibrium(game, point.beta, point) for point in run.points]
 
 
 def _run(
     game: Game, shares: Floats, betas: Floats, to_limit: bool, update: Update, watch: Watch
 ) -> Run:
+    if game.models:
+        from pdgame.equilibrium.models.path import trace_models
+
+        if update != "newton":
+            refuse_models(game, "a plain update rule")
+        return trace_models(game.terms, game.models, shares, betas, to_limit, watch)
     if update == "newton":
         return find(game.terms, shares, betas, to_limit, watch)
     rule = update if isinstance(update, Brouwer) else Brouwer(update)
@@ -155,7 +165,9 @@ def _run(
 def _equilibrium(game: Game, beta: float | dict[str, float], point: Point) -> Equilibrium:
     point.q.setflags(write=False)
     profile = Profile(point.q, game.terms.first)
-    return Equilibrium(game, beta, profile, point.residual, point.events, point.branch, point.limit)
+    return Equilibrium(
+        game, beta, profile, point.residual, point.events, point.branch, point.limit, point.modelled
+    )
 
 
 def _ray(beta: float | dict[str, float]) -> tuple[tuple[float, ...] | None, float]:

@@ -1,0 +1,119 @@
+"""One player's equations, put together from its entropy, values, aims and effort."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.models import smooth
+from pdgame.equilibrium.models.aims import Constraints, Maximin
+from pdgame.equilibrium.models.effort import Effort
+from pdgame.equilibrium.models.entropy import Entropy
+from pdgame.equilibrium.models.outlook import Outlook
+from pdgame.equilibrium.models.smooth import Duals
+from pdgame.equilibrium.models.values import Values
+from pdgame.game.behaviour import Behaviour
+
+# At full ease: the width of a corner, and the β by which costs and constraints have taken hold.
+WIDTH = 1e-3
+RAMP = 1e-6
+
+
+class Standing(NamedTuple):
+    """A player's situation at some values of the unknowns."""
+
+    misfit: Duals  # One for each of its unknowns.
+    q: Duals
+    chances: Duals
+    values: Duals
+    scores: Duals
+    beta: Duals
+    nats: Duals
+
+
+class Player:
+    """Its unknowns are a tilt for each action, the t of its entropy, and those of its models."""
+
+    def __init__(self, outlook: Outlook, behaviour: Behaviour, span: float, share: float) -> None:
+        self.outlook, self.size, self._share = outlook, outlook.tables.shape[1], share
+        self.entropy = Entropy(self.size, behaviour.tsallis, behaviour.log_prior)
+        self.values = Values(outlook, behaviour.risk, span)
+        self.maximin = Maximin(outlook, behaviour, span) if behaviour.maximin else None
+        is_bound = behaviour.at_least or behaviour.mean_targets
+        self.constraints = Constraints(outlook, behaviour) if is_bound else None
+        self.effort = behaviour.cost and Effort(behaviour.cost, span, self.entropy.log_prior)
+        parts = [
+            part.start if part else [] for part in (self.maximin, self.constraints, self.effort)
+        ]
+        self.start = np.concatenate([np.zeros(self.size + 1), *parts])
+        self._cuts = np.cumsum([self.size, 1, len(parts[0]), len(parts[1])])
+        self.is_ramped = bool(self.maximin or self.constraints or self.effort)
+
+    def parts(self, own: Duals) -> list[Duals]:
+        """The tilts, t, and the unknowns of maximin, of the constraints and of the effort."""
+        return np.split(own, self._cuts, axis=-1)
+
+    def stand(self, own: Duals, others: Duals, beta: Duals, ease: float) -> Standing:
+        """Given its unknowns, the log-probabilities of its outlook's inputs, and the path's β."""
+        tilt, t, weights, prices, z = self.parts(own)
+        width, ramp = ease * WIDTH, ease * RAMP
+        grip = beta / (beta + ramp) if ease else np.ones_like(beta)
+        logs, chances = self.entropy.logs(tilt, width), self.outlook.chances(others)
+        top = logs.real.max(axis=-1, keepdims=True)
+        log_total = top + np.log(np.exp(logs - top).sum(axis=-1, keepdims=True))
+        q = np.exp(logs - log_total)
+        nats = smooth.mean(q, tilt) - log_total
+
+        conditions, own_beta = [], self._share * beta
+        if self.maximin:
+            values = self.maximin.values(weights, chances, width)
+            conditions.append(self.maximin.conditions(weights, chances, q, grip, width))
+        else:
+            values = self.values(chances, q)
+        if self.effort:
+            own_beta = self.effort.beta(z, nats, ramp / (beta + 1e-30), width)
+        scores = own_beta * values
+        if self.constraints:
+            scores = scores + (1 + beta) * self.constraints.values(prices, chances, width)
+            conditions.append(self.constraints.conditions(prices, chances, q, grip, width))
+        if self.effort and self.effort.start:
+            condition = self.effort.condition(z, q, values, nats, width)
+            conditions.append(grip * condition + (1 - grip) * (self.effort.start - z))
+        balance = tilt + t - self.entropy.gain * (scores - smooth.mean(q, scores))
+        misfit = np.concatenate([balance, log_total, *conditions], axis=-1)
+        return Standing(misfit, q, chances, values, scores, own_beta, nats)
+
+    def unknowns_for(self, logs: Floats) -> Floats:
+        """A start for Newton's method at these log-probabilities."""
+        own, tilt = self.start.copy(), self.entropy.tilt(logs)
+        own[: self.size], own[self.size] = tilt, -np.exp(logs) @ tilt
+        return own
+
+    def better(self, own: Floats, now: Standing) -> Floats | None:
+        """Unknowns near its best response, if its play is only a lesser peak of its objective."""
+        beta = float(now.beta[0])
+        if self.effort and self.effort.kind == "per_beta":
+            z, net = self.effort.best(now.values)
+            if net <= self.effort.net(now.q, now.values, beta) + 1e-10:
+                return None
+            found = self.unknowns_for(_logs(self.entropy.respond(max(z, 0) * now.values)))
+            return np.append(found[:-1], z)
+        if self.values.kind != "variance" or self.constraints:
+            return None
+
+        def worth(q: Floats) -> float:
+            return float(beta * q @ self.values(now.chances, q) + self.entropy.value(q))
+
+        peaks = []
+        for q in np.eye(self.size):  # Each round can only raise the objective.
+            for _ in range(8):
+                q = self.entropy.respond(beta * self.values(now.chances, q))
+            peaks.append(q)
+        best = max(peaks, key=worth)
+        if worth(best) <= worth(now.q) + 1e-9 * (1 + beta):
+            return None
+        return np.append(self.unknowns_for(_logs(best))[: self.size + 1], own[self.size + 1 :])
+
+
+def _logs(q: Floats) -> Floats:
+    return np.log(np.maximum(q, 1e-300))

@@ -1,0 +1,145 @@
+"""All the players' equations, as a `System` for the tracer."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.models.outlook import outlooks
+from pdgame.equilibrium.models.player import RAMP, WIDTH, Player, Standing
+from pdgame.equilibrium.models.smooth import Duals
+from pdgame.equilibrium.response import LIMIT_REGRET, ROUNDING
+from pdgame.errors import InputError
+from pdgame.game.behaviour import Models
+from pdgame.game.terms import Terms, offsets
+
+MOST_ACTIONS = 1000
+_STEP = 1e-100  # Imaginary.
+
+
+class ModelSystem:
+    """β is in units of 1/`span` here. The tracer sees the equations at full ease."""
+
+    def __init__(self, terms: Terms, models: Models, shares: Floats) -> None:
+        if terms.first[-1] > MOST_ACTIONS:
+            raise InputError(
+                f"other models of a player are solved in games of at most {MOST_ACTIONS:,} "
+                f"actions in all, and this one has {terms.first[-1]:,}."
+            )
+        views = list(outlooks(terms, models))
+        self.span = max(
+            float(np.ptp(view.tables[list(behaviour.maximin or (0,))]))
+            for view, behaviour in zip(views, models.behaviours, strict=True)
+        ) or 1.0  # fmt: skip
+        self.players = [
+            Player(view, behaviour, self.span, share)
+            for view, behaviour, share in zip(views, models.behaviours, shares, strict=True)
+        ]
+        bounds = offsets([len(player.start) for player in self.players])
+        self.places = [slice(a, b) for a, b in pairwise(bounds)]
+        self.tilts = np.concatenate(
+            [start + np.arange(p.size) for start, p in zip(bounds, self.players, strict=False)]
+        )
+        self.start = np.concatenate([player.start for player in self.players])
+        self.is_ramped = any(player.is_ramped for player in self.players)
+
+    def logs(self, unknowns: Duals, ease: float) -> Duals:
+        """The log-probabilities, which sum to 1 only at a solution."""
+        return np.concatenate(
+            [
+                player.entropy.logs(unknowns[place][: player.size], ease * WIDTH)
+                for player, place in zip(self.players, self.places, strict=True)
+            ]
+        )
+
+    def standings(self, unknowns: Floats, beta: float, ease: float) -> list[Standing]:
+        logs = self.logs(unknowns, ease)
+        return [
+            player.stand(unknowns[place], logs[player.outlook.inputs], np.array([beta]), ease)
+            for player, place in zip(self.players, self.places, strict=True)
+        ]
+
+    def misfit(self, unknowns: Floats, beta: float, ease: float) -> tuple[Floats, Floats]:
+        """The equations' values, and how much of each rounding could explain."""
+        standings = self.standings(unknowns, beta, ease)
+        noise = np.full(len(unknowns), ROUNDING)
+        for player, place, now in zip(self.players, self.places, standings, strict=True):
+            size = player.entropy.gain * (now.beta[0] + np.abs(now.scores).max())
+            noise[place][: player.size] *= 1 + size
+        return np.concatenate([now.misfit for now in standings]), noise
+
+    def jacobians(
+        self, unknowns: Floats, beta: float, ease: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """The derivatives through each player's own unknowns, through the others', and in β."""
+        logs = self.logs(unknowns + 1j * _STEP, ease)
+        own, others = np.zeros((2, len(unknowns), len(unknowns)))
+        slopes = np.empty(len(unknowns))
+        for player, place in zip(self.players, self.places, strict=True):
+            inputs, count = player.outlook.inputs, len(player.start)
+            steps = np.eye(count + len(inputs) + 1)
+            stepped = player.stand(
+                unknowns[place] + 1j * _STEP * steps[:, :count],
+                logs[inputs].real + 1j * logs[inputs].imag * steps[:, count:-1],
+                beta + 1j * _STEP * steps[:, -1:],
+                ease,
+            )
+            columns = stepped.misfit.imag.T / _STEP
+            own[place, place], slopes[place] = columns[:, :count], columns[:, -1]
+            others[place, self.tilts[inputs]] = columns[:, count:-1]
+        return own, others, slopes
+
+    def residual(self, x: Floats, out: Floats) -> tuple[float, bool]:
+        out[:-1], noise = self.misfit(x[:-1], math.expm1(x[-1]), 1.0)
+        self._misfit = out[:-1].copy()
+        size = float(np.max(np.abs(out[:-1]) / (1 + np.abs(x[:-1]))))
+        return size, bool((np.abs(out[:-1]) <= noise).all())
+
+    def factor(self, x: Floats, border: Floats, slack: float) -> float:
+        beta = math.expm1(x[-1])
+        own, others, slopes = self.jacobians(x[:-1], beta, 1.0)
+        slopes *= 1 + beta
+        slopes[self.tilts] -= self._misfit[self.tilts]  # As in `dense`: divided by 1 + β.
+        matrix = np.vstack([np.column_stack([own + others, slopes]), border])
+        self._scales = 1 / np.abs(matrix).max(axis=1)
+        self._matrix = matrix * self._scales[:, None]
+        is_finite = np.isfinite(self._matrix).all()
+        self._sign = float(np.linalg.slogdet(self._matrix)[0]) if is_finite else 0.0
+        return self._sign
+
+    def solve(self, right: Floats, out: Floats) -> None:
+        out[:] = np.linalg.solve(self._matrix, self._scales * right) if self._sign else np.nan
+
+    def weigh(self, x: Floats, out: Floats) -> None:
+        out[:-1] = 1 / (1 + np.abs(x[:-1])) ** 2
+        out[self.tilts] = 1 / (1 + self._depths(x) ** 2 / 9) ** 2
+        out[-1] = max(1.0, 0.1 / (abs(x[-1]) + RAMP) ** 2) if self.is_ramped else 1.0
+
+    def reach(self, x: Floats, tangent: Floats) -> float:
+        room = 0.8 * np.maximum(-self._depths(x) - x[-1] - 2, 0) + 1.5
+        # As in `sparse`, a crowd's payoffs can change within a few deviations of its counts.
+        crowd = self.players[0].outlook.counts.sum(axis=0).max() if len(self.players) == 1 else 0
+        spread = np.sqrt(crowd * np.exp(self.logs(x[:-1], 1.0)) @ tangent[self.tilts] ** 2)
+        return float(1 / max(np.max(tangent[self.tilts] / room), spread / 4, 1e-300))
+
+    def nears_limit(self, x: Floats) -> bool:
+        return self._regrets_are_within(x, 1e3 * LIMIT_REGRET)
+
+    def is_limit(self, x: Floats) -> bool:
+        return self._regrets_are_within(x, LIMIT_REGRET)
+
+    def _regrets_are_within(self, x: Floats, share: float) -> bool:
+        """Regret by each player's own scores, against the spread of its payoffs in play."""
+        beta = math.expm1(x[-1])
+        for player, now in zip(self.players, self.standings(x[:-1], beta, 1.0), strict=True):
+            tables = player.outlook.tables
+            spread = np.ptp(tables[:, now.q > 1e-9][:, :, now.chances > 1e-9]) or np.ptp(tables)
+            regret = now.q @ (now.scores.max() - now.scores) / beta
+            if not player.effort and regret > share * spread / self.span + ROUNDING:
+                return False
+        return True
+
+    def _depths(self, x: Floats) -> Floats:
+        pairs = zip(self.players, self.places, strict=True)
+        return np.concatenate([p.entropy.depth(x[place][: p.size]) for p, place in pairs])
