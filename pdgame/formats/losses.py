@@ -6,15 +6,15 @@ from pdgame.errors import InputError
 from pdgame.game.game import Game
 from pdgame.messages import listed
 
-_KEYS = {"tsallis": "entropy", "log_prior": "prior or counting", "mean_targets": "mean"}
-
 
 def check_writable(game: Game) -> None:
     """Refuse a game whose players respond in a way that no payoff table can say."""
     if game.models is None:
         return
+    prior = "counting or prior" if game.head_counts else "prior"
+    spelled = {"tsallis": "entropy", "log_prior": prior, "mean_targets": "mean"}
     keys = {
-        _KEYS.get(name, name): None
+        spelled.get(name, name): None
         for behaviour in game.models.behaviours
         for name, value in vars(behaviour).items()
         if (len(value) if isinstance(value, tuple) else value is not None)

@@ -14,7 +14,7 @@ from pdgame.formats.parameters import seen_by
 from pdgame.formats.payoffs import flatten
 from pdgame.formats.players import Player, check_label, choices, read_player
 from pdgame.game.coordinates import Move, Rewritten, contracted, led, mapped
-from pdgame.game.formula import Formula
+from pdgame.game.formula import Formula, Variables
 from pdgame.game.game import Game, check_table_size, checked_labels
 from pdgame.game.layers import Layers
 from pdgame.messages import quoted, suggestion
@@ -141,7 +141,7 @@ def _read_map(node: Node, game: Game, player: int, movers: Sequence[Player]) -> 
 
     text = read_formula(node, what).text
     numbered = [m._replace(numbers=np.array([codes[a] for a in m.actions], float)) for m in movers]
-    variables = {**choices(numbered), **seen_by(player, game.parameters)}
+    variables: Variables = {**choices(numbered), **seen_by(player, game.parameters)}
     with node.located(what):
         values = Formula(_QUOTED.sub(coded, text)).evaluate(variables)
         chosen = np.full(values.shape, -1)

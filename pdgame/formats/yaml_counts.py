@@ -13,6 +13,7 @@ from pdgame.formats.nodes import Node
 from pdgame.formats.parameters import Count, check_lengths, seen_by
 from pdgame.formats.players import MAX_RANGE, Player, check_label, choices, read_players
 from pdgame.game.behaviour import Behaviour, Models
+from pdgame.game.formula import Variables
 from pdgame.game.game import Game, Parameters, check_table_size
 from pdgame.game.outcomes import HeadCounts
 from pdgame.game.terms import pack_normal_form
@@ -47,7 +48,7 @@ class Counted:
         heads, tables = HeadCounts(names, counts), np.empty((len(names), *shape))
         behaviours = []
         for i, (name, types) in enumerate(self.players.items()):
-            variables = {**count_variables(heads, i), **choices(players), **seen[i]}
+            variables: Variables = {**count_variables(heads, i), **choices(players), **seen[i]}
             what = f"the payoff of {quoted(name)}"
             tables[i] = read_table_of(self.payoffs[name], what, variables, shape)
             targets: tuple[tuple[Floats, float], ...] = ()
@@ -126,7 +127,8 @@ def count_variables(heads: HeadCounts, player: int) -> dict[str, Floats]:
     for i, types in enumerate(heads.counts):
         for kind, counts in types.items():
             held.setdefault(kind, {})[i] = _along(counts, i, axes)
-    variables, plain = {}, {}
+    variables: dict[str, Floats] = {}
+    plain = {}
     for kind, holders in held.items():
         variables |= {f"{heads.players[i]}_{kind}": counts for i, counts in holders.items()}
         others = [counts for i, counts in holders.items() if i != player]

@@ -21,6 +21,7 @@ from pdgame.formats.yaml_counts import count_variables
 from pdgame.formats.yaml_symmetric import read_rules
 from pdgame.game.behaviour import Behaviour
 from pdgame.game.counts import count_vectors
+from pdgame.game.formula import Variables
 from pdgame.game.game import Game
 from pdgame.game.layers import Layers
 from pdgame.messages import quoted, suggestion
@@ -104,15 +105,18 @@ def _add_table(game: Game, layers: Layers, layer: int, player: int, node: Node, 
     name, seen = game.players[player], seen_by(player, game.parameters)
     if isinstance(node.value, dict):
         node = node.fields(what, [name], game.players)[name]
-    everyone = tuple(range(len(game.players)))
+    everyone = range(len(game.players))
     if isinstance(node.value, list):
         with node.located(what):
             layers.reserve(everyone)
         players = list(map(as_player, game.players, game.actions))
-        layers.add(layer, player, everyone, read_own_payoffs(node, name, players).table(seen))
+        layers.add(
+            layer, player, tuple(everyone), read_own_payoffs(node, name, players).table(seen)
+        )
         return
     used = read_formula(node, what).names
-    named = [j for j in everyone if j == player or game.players[j] in used or game.head_counts]
+    mentioned = (game.players.index(n) for n in used if n in game.players)
+    named = everyone if game.head_counts else sorted({player, *mentioned})
     neighbours: Sequence[int | None] = [None]
     if "other" in used and "other" not in seen and "other" not in game.players:
         neighbours = [j for j in layers.neighbourhood(player) if j != player]
@@ -125,6 +129,6 @@ def _add_table(game: Game, layers: Layers, layer: int, player: int, node: Node, 
         if other is not None:
             roles["other"] = actors[game.players[other]]
         counts = count_variables(game.head_counts, player) if game.head_counts else {}
-        variables = {**roles, **counts, **actors, **seen}
+        variables: Variables = {**roles, **counts, **actors, **seen}
         table = read_table_of(node, what, variables, [layers.sizes[j] for j in scope])
         layers.add(layer, player, scope, table)

@@ -96,8 +96,9 @@ def _read_prior(node: Node, move: Move, owner: str, parameters: Mapping[str, flo
             )
         weights = np.array([read_number(item, what, parameters) for item in items])
     if weights.min() <= 0:
+        action = move.actions[int(weights.argmin())]
         raise node.error(
-            f"{what} gives {quoted(move.actions[weights.argmin()])} the weight {weights.min():g}. "
+            f"{what} gives {quoted(action)} the weight {weights.min():g}. "
             "Each must be above 0. To rule an action out, drop it from the game."
         )
     return weights

@@ -47,7 +47,7 @@ def mapped(game: Game, layers: Layers, moves: Sequence[Move], zeta: Sequence[Int
     for k, move in enumerate(moves):
         table = np.zeros((layers.depth, *sizes))
         for term in layers.held[move.owner]:
-            table += term.table[(slice(None), *(chosen[j] for j in term.scope))]
+            table += [layer[tuple(chosen[j] for j in term.scope)] for layer in term.table]
         held.append([Term(k, tuple(range(len(moves))), table)])
     places = np.asarray(np.ravel_multi_index(tuple(chosen), layers.sizes), np.int64)
     outcomes = MappedOutcomes(tuple(game.players), tuple(game.actions), places)

@@ -17,7 +17,6 @@ from pdgame.game.terms import Terms, frozen, pack_normal_form, unpack
 
 if TYPE_CHECKING:
     from pdgame.game.behaviour import Models
-    from pdgame.game.behaviour import Models
     from pdgame.game.counting import GivenRules
     from pdgame.game.outcomes import HeadCounts, Outcomes
 
@@ -46,8 +45,6 @@ class Game:
     models: "Models | None" = None  # None if everyone has the plain Boltzmann response.
     # Where one person makes several moves, each is a player here, and this names that person.
     owners: Sequence[str] | None = None
-    models: "Models | None" = None  # None if everyone is a plain logit player.
-    owners: tuple[str, ...] = ()  # If the players are coordinates, the name of each one's owner.
     outcomes: "Outcomes | None" = None  # What the moves lead to, if they are not the outcome.
     head_counts: "HeadCounts | None" = None
     rewrites: tuple[str, ...] = ()  # The keys of the models that are written into the terms.

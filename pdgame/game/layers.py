@@ -26,6 +26,7 @@ class Layers:
     sizes: list[int]
     held: list[list[Term]]
     counting: Terms | None = None  # The layout of a counting game, whose players have one term.
+    added: int = 0  # How many cells the further tables hold.
 
     @classmethod
     def of(cls, terms: Terms, depth: int) -> "Layers":
@@ -64,6 +65,8 @@ class Layers:
             if set(scope) <= set(term.scope):
                 term.table[layer] += spread(table[None], scope, term.scope)[0]
                 return
+        self.added += self.depth * table.size
+        check_payoff_count(self.added)
         stack = np.zeros((self.depth, *table.shape))
         stack[layer] = table
         self.held[owner].append(Term(owner, scope, stack))
@@ -80,8 +83,8 @@ class Layers:
                     f"and the limit is {MAX_MERGED_PAYOFFS:,} payoffs. Leave this player out "
                     "with 'for', or use formulas that count neighbours."
                 )
-            held = sum(term.table.size for own in self.held for term in own)
-            check_payoff_count(held + self.depth * math.prod(shape))
+            self.added += self.depth * math.prod(shape)
+            check_payoff_count(self.added)
             table = np.zeros((self.depth, *shape))
             for term in terms:
                 table += spread(term.table, term.scope, scope)
