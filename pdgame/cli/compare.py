@@ -43,9 +43,9 @@ def command(
     asked = one_beta(beta)
     names = None if solvers is None else [name.strip() for name in solvers.split(",")]
     game = options.load_game(source, settings)
-    output.pass_on_notes(source, game)
     with progress_bar(), output.open([source, *game.sources]) as stream:
         comparison = compare(game, asked, solvers=names, time_limit=time_limit)
+        output.pass_on_notes(source, comparison.game)
         output.write(ComparisonView(source, comparison), stream)
     ours = comparison.runs[0]
     if not ours.answers:

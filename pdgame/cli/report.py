@@ -6,6 +6,7 @@ from pdgame.cli import options
 from pdgame.cli.output import Output
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta
+from pdgame.errors import InputError
 
 
 @click.command("report", short_help="Write a web page on one game, with a slider for β.")
@@ -41,6 +42,7 @@ def command(
     from pdgame.estimation.fit import fit
     from pdgame.formats.choices import read_choices
     from pdgame.report.html.document import html_report
+    from pdgame.report.play import sets_own_betas
 
     options.check_one_pipe(source, data)
     asked = one_beta(beta)
@@ -48,6 +50,11 @@ def command(
         bar.begin("Reading")
         game = options.load_game(source, settings)
         inputs, choices = [source, *game.sources], None
+        if data is not None and sets_own_betas(game):
+            raise InputError(
+                "--data fits β, and here every player's cost sets its own. Leave it out, and fit "
+                "the cost with pdgame fit --estimate."
+            )
         if data is not None:
             choices = read_choices(data, game)
             inputs += [data, *choices.sources]

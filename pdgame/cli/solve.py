@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from pdgame.cli import options
+from pdgame.cli import options, remark
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta
 from pdgame.equilibrium.solve import Update, anneal, solve
 from pdgame.report.play import MAX_PLAYERS
-from pdgame.report.solution import SolutionView
+from pdgame.report.solution import SolutionView, model_warnings
 from pdgame.report.summary import is_large
 
 
@@ -48,6 +48,8 @@ def command(
 ) -> None:
     """Find the logit equilibrium of GAME at one β. Without --beta, raise β to the Nash limit.
 
+    If every player has a cost of computation, that sets its β, and there is no --beta.
+
     GAME is a game file, or - for standard input.
 
     \b
@@ -80,6 +82,9 @@ def command(
             bar.begin("Writing")
             long = is_large(game) if long is None else long
             output.write(SolutionView(source, result, ladder, long), stream)
+        if output.format == "csv":  # It has no place for words.
+            for sentence in model_warnings(result):
+                remark(sentence)
         if plot is not None:
             from pdgame.report import plots
 

@@ -17,6 +17,8 @@ from pdgame.cli.stopping import orderly_stop
 from pdgame.cli.values import DEFAULT_POINTS, Spacing, many_betas, parameter_grid
 from pdgame.equilibrium.solve import Update
 from pdgame.errors import InputError, PdgameError
+from pdgame.report.numbers import beta_text
+from pdgame.report.solution import model_warnings
 from pdgame.report.sweep import SweepView
 
 
@@ -76,9 +78,9 @@ def command(
 ) -> None:
     """Solve each GAME at many values of β, or of its parameters, and write a row for each.
 
-    Without --beta, each row is a Nash limit. A game that fails is marked in its rows, and the
-    others are still solved. The rows are the same for any number of workers, and an interrupted
-    sweep keeps those that it finished.
+    Without --beta, each row is a Nash limit, unless costs of computation set every β. A game that
+    fails is marked in its rows, and the others are still solved. The rows are the same for any
+    number of workers, and an interrupted sweep keeps those that it finished.
 
     \b
       pdgame sweep prisoners.yaml --beta 0..10 --points 21
@@ -134,10 +136,20 @@ class _Tally:
             if outcome.game and noted != (outcome.job.source, outcome.game.notes):
                 noted = outcome.job.source, outcome.game.notes
                 self._output.pass_on_notes(outcome.job.source, outcome.game)
+            if self._output.format != "json":
+                self._warn(outcome)
             if outcome.error:
                 self.fail(outcome.error)
             self._bar.finish_job(failed=outcome.error is not None)
             yield outcome
+
+    def _warn(self, outcome: Outcome) -> None:
+        """Of the last β that needs it, as one warning for each would bury the rest."""
+        for beta, result in reversed(list(outcome.points())):
+            if result and (said := " ".join(model_warnings(result))):
+                where = "" if beta is None else f" at β = {beta_text(beta)}"
+                remark(f"{outcome.job.name}{where}: {said}")
+                return
 
 
 def _draw(outcomes: Iterable[Outcome], path: str, *, by_file: bool) -> None:

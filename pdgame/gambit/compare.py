@@ -92,11 +92,20 @@ def compare(
     A solver that fails, ours included, is part of the result and raises nothing.
     Gambit gets the full table of a graphical or symmetric game, and the result has that game.
     """
+    if game.models:
+        raise InputError(
+            f"Gambit has plain logit players only, and would ignore this game's {_models(game)}. "
+            "Use solve, or compare a copy of the file without that."
+        )
     names = _chosen(solvers, beta)
     if not time_limit > 0:
         raise InputError(f"the time limit must be more than 0 seconds, got {time_limit}.")
     require_pygambit()
     full = _expanded(game)
+    if game.rewrites:
+        keys = " and ".join(dict.fromkeys(game.rewrites))
+        note = f"Gambit got the rewritten game, with {keys} written into its moves and payoffs."
+        full = replace(full, notes=(*full.notes, note))
     payoffs = full.to_arrays()
     ours = _anneal(game, beta, time_limit)  # First, since it also validates β.
     betas = None if beta is None else _each_beta(game, beta)
@@ -114,6 +123,22 @@ def compare(
             else:
                 runs.append(judge(name, gambit.run(name, shared_beta)))
     return Comparison(full, beta, tuple(runs), _findings(runs), gambit.version)
+
+
+def _models(game: Game) -> str:
+    """What in a game file replaces some player's logit response."""
+    behaviours = game.models.behaviours if game.models else ()
+    used = {
+        "risk": any(own.risk for own in behaviours),
+        "entropy": any(own.tsallis is not None for own in behaviours),
+        "counting or prior" if game.head_counts else "prior": any(
+            own.log_prior is not None for own in behaviours
+        ),
+        "target mean": any(own.mean_targets for own in behaviours),
+        "cost": any(own.cost for own in behaviours),
+        "objectives": any(own.maximin or own.at_least for own in behaviours),
+    }
+    return " and ".join(key for key, is_used in used.items() if is_used) or "model of a player"
 
 
 def _expanded(game: Game) -> Game:

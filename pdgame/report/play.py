@@ -1,12 +1,13 @@
 """Tables of who plays what, kept short however large the game is."""
 
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.rationality import Report
+from pdgame.equilibrium.result import Equilibrium
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 from pdgame.game.terms import unpack
@@ -45,6 +46,29 @@ class Line(NamedTuple):
         if not 0.1 <= spread < 1e5:
             return brief(value)
         return f"{value:z.{max(3 - int(np.log10(spread)), 0)}f}"
+
+
+def is_plain(game: Game) -> bool:
+    """Whether there is nothing to show beside the play of logit players."""
+    return not (game.models or game.outcomes or game.head_counts)
+
+
+def sets_own_betas(game: Game) -> bool:
+    """Whether every player's cost of computation sets its β, so that none is asked for."""
+    return game.models is not None and not game.models.need_beta
+
+
+def asked_beta(result: Equilibrium) -> float | dict[str, float]:
+    """The result's β, less the entries of any players whose costs set theirs."""
+    if not isinstance(result.beta, dict) or not result.game.models:
+        return result.beta
+    pairs = zip(result.beta.items(), result.game.models.behaviours, strict=True)
+    return {name: beta for (name, beta), behaviour in pairs if not behaviour.cost}
+
+
+def limit_name(game: Game) -> str:
+    """Players with a model of their own need not tend to a Nash equilibrium of the payoffs."""
+    return "Limit of high β" if game.models else "Nash limit"
 
 
 def action_lines(game: Game, profiles: Sequence[Profile]) -> list[Line]:
@@ -92,7 +116,7 @@ def _names(game: Game, lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
 
 
 def heading(
-    game: Game, source: str, page: Page, *, omit: Container[str] = (), counts: Collection[int] = ()
+    game: Game, source: str, page: Page, *, omit: Collection[str] = (), counts: Collection[int] = ()
 ) -> Iterator[str]:
     """The game's title, or else its file, and its parameters but those to `omit`, and its notes.
 
@@ -110,6 +134,11 @@ def heading(
         yield from page.paragraph(
             f"'{game.players[0]}' stands for any one of {count} identical players."
         )
+    if game.models or game.rewrites:
+        from pdgame.report.behaviour import in_force
+
+        for sentence in in_force(game, amounts=not omit):
+            yield from page.paragraph(sentence)
     for note in game.notes:
         yield from page.paragraph(f"Note: {note}")
 

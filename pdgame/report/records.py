@@ -7,6 +7,7 @@ from pdgame.arrays import Floats
 from pdgame.equilibrium.rationality import Report
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.report.columns import blocks
+from pdgame.report.play import is_plain
 from pdgame.report.view import Record, Streamed, strict
 
 MEASURES = ("payoff", "entropy", "regret", "rationality", "divergence", "best_response")
@@ -27,7 +28,16 @@ def equilibrium_record(result: Equilibrium) -> Record:
         "max_regret": result.max_regret,
         "players": player_records(result.report),
         "events": [event._asdict() for event in result.events],
+        **_model_fields(result),
     }
+
+
+def _model_fields(result: Equilibrium) -> Record:
+    if is_plain(result.game):
+        return {}
+    from pdgame.report.modelled import record
+
+    return record(result)
 
 
 def player_records(report: Report) -> Streamed:

@@ -1,5 +1,6 @@
 """Equilibria as CSV rows: one for each β, or in the long layout one for each action."""
 
+import math
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from pdgame.equilibrium.solve import Beta
 from pdgame.errors import ConvergenceError
 from pdgame.game.game import Game
 from pdgame.report.columns import Cell, Columns, Row, blocks
+from pdgame.report.play import is_plain
 
 _LONG = ("player", "action", "probability", "action_value")
 _CHECKS = ("max_regret", "residual", "status", "file")
@@ -56,13 +58,16 @@ class Layout:
     game: Game | None
     parameters: Sequence[str]
     own_betas: Sequence[str]  # The players with a column for their own β.
+    figures: Sequence[str]  # The columns that the players' models add.
 
     @classmethod
     def of(cls, outcome: Outcome, *, long: bool) -> "Layout":
         """The layout for this outcome and others like it."""
         betas = () if long else outcome.job.betas or ()
         named = dict.fromkeys(name for beta in betas if isinstance(beta, Mapping) for name in beta)
-        return cls(long, outcome.game, list(outcome.job.parameters), list(named))
+        figures = _figures(outcome.game) if outcome.game and not long else {}
+        own = [name for name in named if f"beta:{name}" not in figures]
+        return cls(long, outcome.game, list(outcome.job.parameters), own, list(figures))
 
     def header(self) -> Row:
         """The names of the columns. A parameter that would repeat one gets a prefix."""
@@ -70,6 +75,7 @@ class Layout:
         for name in self.parameters:
             yield f"parameter:{name}" if name in self._fixed() else name
         yield from (f"beta:{name}" for name in self.own_betas)
+        yield from self.figures
 
     def rows(self, outcome: Outcome, order: Ints | slice = slice(None)) -> Iterator[Row | Columns]:
         """The rows of one outcome. A β without an answer gets one with empty probabilities.
@@ -80,12 +86,14 @@ class Layout:
         parameters = [setting_text(v) if isinstance(v, tuple) else v for v in settings]
         for asked, result in outcome.points():
             beta = result.beta if result and asked is None else asked
+            figures = _figures(result.game, result) if result and self.figures else {}
             end: list[Cell] = [
                 *((result.max_regret, result.residual) if result else (None, None)),
                 status(outcome, result),
                 outcome.job.source,
                 *parameters,
                 *(_beta_of(name, beta) for name in self.own_betas),
+                *map(figures.get, self.figures),
             ]
             if not result:
                 actions = int(self.game.terms.first[-1]) if self.game else 0
@@ -107,10 +115,11 @@ class Layout:
 
 def _long_rows(result: Equilibrium, end: Sequence[Cell]) -> Iterator[Columns]:
     game, sizes, betas = result.game, result.game.sizes, result.betas
+    shared = None if isinstance(result.beta, dict) or game.models else result.beta
     for block in blocks(len(sizes)):
         actions = slice(game.terms.first[block.start], game.terms.first[block.stop])
         columns = [
-            np.repeat(betas[block], sizes[block]) if isinstance(result.beta, dict) else result.beta,
+            np.repeat(betas[block], sizes[block]) if shared is None else shared,
             list(chain.from_iterable(map(repeat, game.players[block], sizes[block].tolist()))),
             list(chain.from_iterable(game.actions[block])),
         ]
@@ -118,9 +127,19 @@ def _long_rows(result: Equilibrium, end: Sequence[Cell]) -> Iterator[Columns]:
         yield Columns([*columns, *numbers, *end])
 
 
+def _figures(game: Game, result: Equilibrium | None = None) -> dict[str, float]:
+    if is_plain(game):
+        return {}
+    from pdgame.report.figures import csv_figures
+
+    return csv_figures(game, result)
+
+
 def _beta_of(player: str, beta: Beta | None) -> float | None:
     return beta.get(player) if isinstance(beta, Mapping) else beta
 
 
 def _largest(beta: Beta | None) -> float | None:
-    return max(beta.values()) if isinstance(beta, Mapping) else beta
+    if not isinstance(beta, Mapping):
+        return beta
+    return max((own for own in beta.values() if not math.isnan(own)), default=None)

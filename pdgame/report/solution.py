@@ -34,7 +34,8 @@ class SolutionView:
         return equilibrium_record(self.result)
 
     def csv(self) -> Iterator[Row | Columns]:
-        job = Job(self.source, {}, [self.result.beta])
+        asked = None if play.sets_own_betas(self.result.game) else [self.result.beta]
+        job = Job(self.source, {}, asked)
         outcome = Outcome(job, self.result.game, [self.result])
         layout = Layout.of(outcome, long=self.long)
         yield layout.header()
@@ -47,13 +48,17 @@ class SolutionView:
         if self.ladder:
             yield from self._ladder(page)
             yield ""
+        kind = "Equilibrium" if result.game.models else "Logit equilibrium"
         if result.limit:
             stopped = beta_text(result.beta, 4)
-            yield from page.paragraph(f"Nash limit (annealing stopped at β = {stopped})")
+            name = play.limit_name(result.game)
+            yield from page.paragraph(f"{name} (annealing stopped at β = {stopped})")
+        elif play.sets_own_betas(result.game):
+            yield from page.paragraph("Equilibrium, with each player's β set by its cost")
         elif isinstance(result.beta, dict) and len(result.beta) > 4:
-            yield from page.paragraph("Logit equilibrium at each player's own β")
+            yield from page.paragraph(f"{kind} at each player's own β")
         else:
-            yield from page.paragraph(f"Logit equilibrium at β = {beta_text(result.beta)}")
+            yield from page.paragraph(f"{kind} at β = {beta_text(play.asked_beta(result))}")
         large, report = summary.is_large(result.game), result.report
         yield from (summary if large else play).action_table(report, page)
         yield ""
@@ -65,6 +70,7 @@ class SolutionView:
             )
         else:
             yield from play.player_table(report, page)
+        yield from model_tables(result, page)
         for sentence in remarks(result):
             yield ""
             yield from page.paragraph(sentence)
@@ -76,7 +82,7 @@ class SolutionView:
         rungs = telling_rungs(self.ladder, self.result)
         columns = [(beta_text(rung.beta), rung.profile) for rung in rungs]
         columns[0] = (f"β = {columns[0][0]}", columns[0][1])
-        columns.append(("Nash", self.result.profile))
+        columns.append(("Limit" if self.result.game.models else "Nash", self.result.profile))
         if summary.is_large(self.result.game):
             yield from page.paragraph("Share of the players on each action as β rises")
             yield from summary.side_by_side(self.result.game, columns, page)
@@ -106,8 +112,25 @@ def telling_rungs(ladder: Sequence[Equilibrium], limit: Equilibrium) -> list[Equ
     return [ladder[index] for index in kept[:-1]]
 
 
+def model_tables(result: Equilibrium, page: Page) -> Iterator[str]:
+    """What the players' models add to the usual tables."""
+    if not play.is_plain(result.game):
+        from pdgame.report import modelled
+
+        yield from modelled.tables(result, page)
+
+
+def model_warnings(result: Equilibrium) -> Iterator[str]:
+    """Where a model makes this equilibrium doubtful."""
+    if not play.is_plain(result.game):
+        from pdgame.report import modelled
+
+        yield from modelled.warnings(result)
+
+
 def remarks(result: Equilibrium) -> Iterator[str]:
     """What a reader should know before taking this equilibrium for the only one."""
+    yield from model_warnings(result)
     if folds := [event.beta for event in result.events if event.kind == "fold"]:
         yield (
             f"The path turned back at {_places('fold', folds)}. Several equilibria coexist "

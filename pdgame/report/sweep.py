@@ -77,6 +77,8 @@ class SweepView:
             if index:
                 yield ""
             if game := outcomes[0].game:
+                # At a neutral setting the game is plain, and would not name its model.
+                game = next((own.game for own in outcomes if own.game and own.game.models), game)
                 job = outcomes[0].job
                 counts = {outcome.game.count for outcome in outcomes if outcome.game}
                 yield from play.heading(game, job.source, page, omit=job.parameters, counts=counts)
@@ -120,9 +122,14 @@ def _table(game: Game, outcomes: list[Outcome], page: Page) -> Iterator[str]:
     scales = np.full(len(results), play.payoff_scales(game).min())
     columns = _large_columns(results, scales) if summary.is_large(game) else _columns(results)
     regrets = payoff_column((result.max_regret for result in results), scales)
-    columns.append(["Largest", "regret", *regrets])
+    if not play.is_plain(game) and not summary.is_large(game):
+        from pdgame.report.modelled import sweep_columns
+
+        columns += sweep_columns(results)
+    columns.append(["Plain" if game.models else "Largest", "regret", *regrets])
     above, below, *solved = zip(*columns, strict=True)
-    keys = [*outcomes[0].job.parameters, "β"]
+    has_beta = not play.sets_own_betas(game)
+    keys = [*outcomes[0].job.parameters, *["β"] * has_beta]
     rows = [
         [*start, *(shorten(page.show(text), HEADING_WIDTH) for text in headings)]
         for start, headings in (([""] * len(keys), above), (keys, below))
@@ -131,8 +138,15 @@ def _table(game: Game, outcomes: list[Outcome], page: Page) -> Iterator[str]:
     for outcome, beta, result in points:
         failure = [*[""] * (len(columns) - 1), status(outcome, result).replace("_", " ")]
         settings = map(_setting_cell, outcome.job.parameters.values())
-        rows.append([*settings, _beta_cell(beta), *(next(figures) if result else failure)])
+        asked = [_beta_cell(beta, game)] * has_beta
+        rows.append([*settings, *asked, *(next(figures) if result else failure)])
     yield from page.table(rows, labels=len(keys), headings=2, squeeze=False)
+    if game.models:
+        from pdgame.report.modelled import explanations
+
+        for sentence in explanations(results):
+            yield ""
+            yield from page.paragraph(sentence)
     if summary.is_large(game):
         yield ""
         yield from page.paragraph("The table sums up the players. JSON and CSV list them all.")
@@ -167,7 +181,9 @@ def _setting_cell(value: Setting) -> str:
     return shorten(setting_text(value), 32) if isinstance(value, tuple) else brief(value, 6)
 
 
-def _beta_cell(beta: Beta | None) -> str:
+def _beta_cell(beta: Beta | None, game: Game) -> str:
     if isinstance(beta, Mapping):
         return shorten(",".join(f"{name}={brief(value)}" for name, value in beta.items()), 32)
-    return "Nash" if beta is None else brief(beta, 6)
+    if beta is None:
+        return "limit" if game.models else "Nash"
+    return brief(beta, 6)

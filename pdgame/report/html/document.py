@@ -23,6 +23,7 @@ from pdgame.report.html import stops
 from pdgame.report.html.game import describe
 from pdgame.report.html.markup import TEMPLATES, WebPage, joined
 from pdgame.report.html.pictures import Chart, Marker, Picture
+from pdgame.report.plots.bars import bars_figure
 from pdgame.report.plots.fit import draw_estimates, draw_predictions
 from pdgame.report.plots.network import is_network, network_figure
 from pdgame.report.plots.paths import Paths, is_searchable
@@ -51,24 +52,29 @@ def html_report(
     Its slider starts at `beta`, or else at the fitted β, or else at the Nash limit.
     """
     first = solve(game, _fitted_beta(game, fit) if beta is None else beta)
-    paths = Paths.around([first], search=is_searchable(game))
-    results = stops.stops_along(paths, first)
+    paths = None
+    if not play.sets_own_betas(game):
+        paths = Paths.around([first], search=is_searchable(game))
+    results = stops.stops_along(paths, first) if paths else [first]
     page = WebPage()
     title, *notes = play.heading(game, "Untitled game", page)
     with house_style():
-        charts = [Chart.of(panel, paths) for panel in paths.panels]
+        charts = [Chart.of(panel, paths) for panel in paths.panels] if paths else []
+        bars = not paths and Picture.of(bars_figure(first), "The probability of each action.")
         network = is_network(game) and Picture.of(
             network_figure(first), f"The network, coloured by play at {stops.name_of(first)}."
         )
         fit_pictures = _fit_pictures(fit) if fit else []
-    css, script = (_asset(asset) for asset in ("page.css", "slider.js"))
+    css, script = _asset("page.css"), _asset("slider.js") if paths else ""
     text = TEMPLATES.get_template("page.html").render(
         title=title,
         game=joined([*notes, *describe(game, page)]),
         network=network,
         charts=charts,
         paths=paths,
-        events={mark.kind for curve in paths.curves for mark in curve.marks},
+        bars=bars,
+        has_models=game.models is not None,
+        events={mark.kind for curve in (paths.curves if paths else ()) for mark in curve.marks},
         stops=[_stop(result, paths, charts, page) for result in results],
         start=results.index(first),
         fit=fit and joined(FitView(fit).table(page)),
@@ -85,7 +91,7 @@ def html_report(
 
 
 def _fitted_beta(game: Game, fit: Fit | None) -> Beta | None:
-    if fit is None:
+    if fit is None or play.sets_own_betas(game):
         return None
     if not isinstance(fit.beta, dict):
         return fit.beta if math.isfinite(fit.beta) else None
@@ -93,11 +99,13 @@ def _fitted_beta(game: Game, fit: Fit | None) -> Beta | None:
     return fit.beta if usable else None
 
 
-def _stop(result: Equilibrium, paths: Paths, charts: Sequence[Chart], page: WebPage) -> _Stop:
+def _stop(
+    result: Equilibrium, paths: Paths | None, charts: Sequence[Chart], page: WebPage
+) -> _Stop:
     return _Stop(
         page.show(stops.name_of(result)),
         joined(stops.equilibrium(result, page)),
-        joined(stops.others(result, paths.diagram, page)),
+        joined(stops.others(result, paths.diagram if paths else None, page)),
         joined(stops.rationality(result, page)),
         [chart.marker(result) for chart in charts],
     )
@@ -105,7 +113,7 @@ def _stop(result: Equilibrium, paths: Paths, charts: Sequence[Chart], page: WebP
 
 def _fit_pictures(fit: Fit) -> list[Picture]:
     return [
-        Picture.drawn_by(partial(draw_estimates, fit=fit), "The estimate of β and its interval."),
+        Picture.drawn_by(partial(draw_estimates, fit=fit), "The estimate and its interval."),
         Picture.drawn_by(partial(draw_predictions, fit=fit), "Observed against predicted play."),
     ]
 

@@ -13,7 +13,7 @@ from pdgame.report.numbers import beta_text, brief
 from pdgame.report.page import Page
 from pdgame.report.plots.curves import MOST_TESTED_ACTIONS, largest
 from pdgame.report.plots.paths import Paths, at_steps
-from pdgame.report.solution import remarks
+from pdgame.report.solution import model_tables, remarks
 
 MAX_EQUILIBRIA = 7  # Side by side.
 
@@ -34,10 +34,12 @@ def stops_along(paths: Paths, first: Equilibrium) -> list[Equilibrium]:
 def name_of(result: Equilibrium) -> str:
     """What the slider reads."""
     if result.limit:
-        return "Nash limit"
+        return play.limit_name(result.game)
+    if play.sets_own_betas(result.game):
+        return "each player's own β"
     if isinstance(result.beta, dict) and len(result.beta) > 4:
         return f"largest β = {brief(largest(result.beta))}"
-    return f"β = {beta_text(result.beta, 4)}"
+    return f"β = {beta_text(play.asked_beta(result), 4)}"
 
 
 def equilibrium(result: Equilibrium, page: Page) -> Iterator[str]:
@@ -45,6 +47,7 @@ def equilibrium(result: Equilibrium, page: Page) -> Iterator[str]:
     yield from (summary if summary.is_large(result.game) else play).action_table(
         result.report, page
     )
+    yield from model_tables(result, page)
     if len(result.profile.flat) > MOST_TESTED_ACTIONS:  # The test takes seconds at each stop.
         result = replace(result)
         result.stable = None

@@ -44,7 +44,7 @@ def diagram_figure(game: Game, paths: Paths, marked: Sequence[Equilibrium] = ())
         if marked:
             axes.axvline(place, **_ASKED)
 
-    key = lines.key_of(list(paths.curves))
+    key = lines.key_of(list(paths.curves), game)
     if len(paths.curves) > 1:
         key["principal branch"] = Line2D([], [], color=style.GREY, linewidth=_WIDTHS[True])
         key["other branches"] = Line2D([], [], color=style.GREY, linewidth=_WIDTHS[False])
@@ -91,7 +91,8 @@ def _draw_distribution(axes: Axes, panel: Panel, result: Equilibrium) -> None:
     ticks = range(0, len(labels), max(round((len(labels) - 1) / 6), 1))
     names = [style.text(labels[k], 10) for k in ticks]
     axes.set_xticks(ticks, names, rotation=30 * (max(map(len, names)) > 5))
-    where = "the Nash limit" if result.limit else f"β = {brief(largest(result.beta))}"
+    limit = "the limit" if result.game.models else "the Nash limit"
+    where = limit if result.limit else f"β = {brief(largest(result.beta))}"
     axes.set(xlabel=f"Action, at {where}", ylabel=style.text(panel.heading(), 44))
 
 

@@ -8,6 +8,8 @@ from pdgame.equilibrium.branches import MOST_ACTIONS, Diagram
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.errors import InputError
 from pdgame.estimation.result import Fit
+from pdgame.report.play import sets_own_betas
+from pdgame.report.plots.bars import bars_figure
 from pdgame.report.plots.diagram import diagram_figure
 from pdgame.report.plots.fit import fit_figure
 from pdgame.report.plots.network import is_network, network_figure
@@ -24,6 +26,8 @@ def figure_of(result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit) -> Fi
     if isinstance(result, Equilibrium):
         if is_network(result.game):
             return network_figure(result)
+        if sets_own_betas(result.game):
+            return bars_figure(result)
         return diagram_figure(result.game, Paths.around([result], search=False), [result])
     if not (
         isinstance(result, Sequence) and result and all(isinstance(r, Equilibrium) for r in result)
@@ -32,10 +36,10 @@ def figure_of(result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit) -> Fi
             f"cannot plot {result!r:.60}. Give the result of solve, sweep, branches or fit."
         )
     first = result[0]
-    if any(other.game is not first.game or other.beta != first.beta for other in result):
+    if any(other.game is not first.game or other.beta != first.beta for other in result[1:]):
         return sweep_figure(result)
-    if len(result) == 1 and is_network(first.game):
-        return network_figure(first)
+    if sets_own_betas(first.game) or (len(result) == 1 and is_network(first.game)):
+        return figure_of(first)
     several = len(result) > 1 and len(first.profile.flat) <= MOST_ACTIONS
     search = several or is_searchable(first.game)
     return diagram_figure(first.game, Paths.around(result, search=search), result)

@@ -31,24 +31,25 @@ def fit_figure(fit: Fit) -> Figure:
 
 
 def draw_estimates(axes: Axes, fit: Fit) -> None:
-    """The likelihood of a common β, or else each player's β."""
-    if fit.curves and not fit.betas:
+    """The likelihood of a common β, or else each player's β, or without a β the parameters."""
+    if fit.curves and not fit.betas and math.isfinite(fit.log_likelihood):
         _draw_likelihood(axes, fit, fit.estimates["beta"])
         return
-    estimates = fit.betas or {"All players": fit.estimates["beta"]}
+    estimates, subject = (fit.betas, "β") if fit.betas else (fit.estimates, "Estimate")
     shown = list(estimates.values())
     numbers = [x for own in shown for x in (own.value, *own.interval) if math.isfinite(x)]
     high = 1.15 * max(numbers, default=0.0) or 1.0
+    low = 1.15 * min([0.0, *numbers])
     for row, own in enumerate(shown):
         axes.plot(np.minimum(own.interval, high), [row, row], color=style.COLOURS[0])
         marker = ">" if own.value == math.inf else "o"
         axes.plot(np.minimum(own.value, high), row, marker, color="black", clip_on=False)
         if not math.isfinite(own.value):
-            axes.annotate(_verdict(own), (high / 2, row), ha="center", va="bottom")
+            axes.annotate(own.status.replace("_", " "), (high / 2, row), ha="center", va="bottom")
     rows = range(0, len(shown), -(-len(shown) // 16))
     axes.set_yticks(rows, [style.text(name, 16) for name in list(estimates)[:: rows.step]])
-    label = f"β, with its {LEVEL:.0%} interval" if fit.interval_method else "β"
-    axes.set(xlim=(0, high), ylim=(len(shown) - 0.5, -0.5), xlabel=label)
+    label = f"{subject}, with its {LEVEL:.0%} interval" if fit.interval_method else subject
+    axes.set(xlim=(low, high), ylim=(len(shown) - 0.5, -0.5), xlabel=label)
 
 
 def draw_predictions(axes: Axes, fit: Fit) -> None:
@@ -112,7 +113,7 @@ def _telling_betas(fit: Fit, estimate: Estimate, floor: float) -> tuple[float, f
     betas = [x for x in (estimate.value, *estimate.interval) if math.isfinite(x)]
     for curve in fit.curves:
         heights = curve.log_likelihoods
-        telling = (heights > floor) & (np.abs(heights - heights[-1]) > 0.02 * DEPTH)
+        telling = (heights > floor) & ~np.isclose(heights, heights[-1], rtol=0, atol=0.02 * DEPTH)
         if heights[-1] > floor and math.isfinite(estimate.value) and estimate.value:
             telling &= curve.betas < 10 * estimate.value
         betas.extend(curve.betas[telling])

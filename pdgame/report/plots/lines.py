@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from pdgame.arrays import Floats
+from pdgame.game.game import Game
 from pdgame.report.plots.curves import Curve
 from pdgame.report.plots.style import COLOURS, GREY, MARKERS
 
@@ -48,12 +49,14 @@ def label_limits(axes: Axes) -> None:
     )  # fmt: skip
 
 
-def key_of(curves: list[Curve]) -> dict[str, Artist]:
+def key_of(curves: list[Curve], game: Game) -> dict[str, Artist]:
     """Entries of a legend for the dashes and stars that these curves have."""
     key: dict[str, Artist] = {}
     if any(curve.unstable.any() for curve in curves):
         key["stable"] = Line2D([], [], color=GREY)
         key["unstable"] = Line2D([], [], color=GREY, linestyle=DASHES)
     if any(len(curve.ends) for curve in curves):
-        key["Nash equilibrium"] = Line2D([], [], color=GREY, **NASH)
+        key["limit of high β" if game.models else "Nash equilibrium"] = Line2D(
+            [], [], color=GREY, **NASH
+        )
     return key

@@ -46,7 +46,7 @@ class Paths:
         """The principal branch of these equilibria's game, and with `search` the others too."""
         game, beta = marked[0].game, marked[0].beta
         asked = [largest(result.beta) for result in marked if not result.limit]
-        if not isinstance(beta, dict):
+        if not isinstance(beta, dict) and not game.models:
             with suppress(ConvergenceError):  # A sweep may still get through, by annealing.
                 if search:
                     return cls.of_diagram(branches(game, time_limit=PATIENCE), asked)
@@ -62,7 +62,7 @@ class Paths:
 def is_searchable(game: Game) -> bool:
     """Whether a search for every branch is quick."""
     few = len(game.players) <= MOST_SEARCHED_PLAYERS
-    return few and bool(game.terms.first[-1] <= MOST_SEARCHED_ACTIONS)
+    return few and not game.models and bool(game.terms.first[-1] <= MOST_SEARCHED_ACTIONS)
 
 
 def at_steps(like: Equilibrium, span: Span) -> list[Equilibrium]:

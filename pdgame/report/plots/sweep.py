@@ -17,6 +17,7 @@ from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve
 from pdgame.errors import ConvergenceError
 from pdgame.game.game import Game
+from pdgame.report.play import asked_beta, limit_name
 from pdgame.report.plots import lines, style
 from pdgame.report.plots.curves import Curve
 from pdgame.report.plots.diagram import name_lines
@@ -79,21 +80,22 @@ def sweep_figure(results: Sequence[Equilibrium]) -> Figure:
         if len(families) > 1 and across != GAME:
             axes.set_xlabel(f"{axes.get_xlabel()}\n{style.text(family[0].game.title, 36)}")
 
+    curves = [series.curve for family in families for series in family]
     key: dict[str, Artist] = {}
     if compared:
         for k in np.unique(np.linspace(0, len(names) - 1, MAX_NAMED).round().astype(int)):
             key[style.text(names[k], 40)] = Line2D([], [], **_look(k, len(names)))
-    style.legend_below(figure, key | lines.key_of([s.curve for f in families for s in f]))
+    style.legend_below(figure, key | lines.key_of(curves, results[0].game))
     return figure
 
 
 def _settings(result: Equilibrium) -> dict[str, float | str]:
     """All that a sweep may have varied. Only a float can go on an axis."""
     settings: dict[str, float | str] = {}
-    if isinstance(result.beta, dict):
-        settings = {f"β of {name}": beta for name, beta in result.beta.items()}
+    if isinstance(asked := asked_beta(result), dict):
+        settings = {f"β of {name}": beta for name, beta in asked.items()}
     elif not result.limit:
-        settings = {"β": float(result.beta)}
+        settings = {"β": float(asked)}
     for name, value in result.game.parameters.items():
         settings[name] = str(np.asarray(value).tolist()) if np.ndim(value) else float(value)
     return settings
@@ -142,7 +144,7 @@ def _limit(game: Game) -> list[Floats]:
 
 def _title(results: Sequence[Equilibrium], fixed: dict[str, float | str]) -> str:
     titles = {result.game.title for result in results}
-    words = ["Nash limit"] * all(result.limit for result in results)
+    words = [limit_name(results[0].game)] * all(result.limit for result in results)
     words += [equation(name, value) for name, value in fixed.items() if value != ""]
     return titled(titles.pop() if len(titles) == 1 else "", words)
 
