@@ -8,7 +8,6 @@ from pdgame.cli import options, remark
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import Spacing, one_beta, parameter_grid
-from pdgame.errors import InputError
 from pdgame.estimation.simulate import simulate
 from pdgame.formats.files import load
 from pdgame.report.choices import ChoicesView
@@ -60,8 +59,7 @@ def command(
       pdgame simulate prisoners.yaml --beta 1 --choices 200 -o choices.csv
       pdgame simulate volunteers.yaml --beta 11 --set n=2,6 --groups 8 --correlation 0.05
     """
-    if (asked := one_beta(beta)) is None:
-        raise InputError("simulate needs the true β. Add it, as in --beta 2.")
+    asked = one_beta(beta)
     seed = secrets.randbits(32) if seed is None else seed
     game, grid = load(source), {}
     for name, values in parameter_grid(settings, Spacing()).items():

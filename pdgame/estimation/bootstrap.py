@@ -11,6 +11,7 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.errors import ConvergenceError, InputError, PdgameError
 from pdgame.estimation.climb import climb
+from pdgame.estimation.ladder import Ascent
 from pdgame.estimation.lattice import Lattice
 from pdgame.estimation.model import Model, Point
 from pdgame.estimation.resample import Resampler
@@ -51,7 +52,7 @@ class _Refits:
 
 def bootstrap(
     model: Model,
-    summit: Summit,
+    summit: Summit | Ascent,
     resampler: Resampler,
     *,
     draws: int,
@@ -62,11 +63,11 @@ def bootstrap(
     """A row of estimates for each draw. `tick` hears how many are done, and may raise."""
     rng = np.random.default_rng(seed)
     blocks = (resampler.draw(min(_BLOCK, draws - done), rng) for done in range(0, draws, _BLOCK))
-    if len(model.names) == 1 and not model.is_empirical:
+    if isinstance(summit, Summit) and len(model.names) == 1 and not model.is_empirical:
         scores = (replace(model.score, counts=samples) for samples in blocks)
         results = (summit.scan.estimates(score)[:, None] for score in scores)
     else:
-        shared = Lattice.around(model, summit.point.theta)
+        shared = Lattice.around(model, summit.point)
         if jobs > 1:  # Each task fills a lattice of its own, so they should be few.
             blocks = (part for part in np.array_split(np.vstack([*blocks]), min(4 * jobs, draws)))
         tasks = (_Refits(shared, summit.point, samples) for samples in blocks)

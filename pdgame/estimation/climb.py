@@ -7,6 +7,7 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.estimation.model import Model, Point
+from pdgame.estimation.score import RULED_OUT
 
 FARTHEST = 1e6  # In multiples of a moderate β, or of a parameter's first value.
 
@@ -68,11 +69,14 @@ def bounds(model: Model) -> tuple[Floats, Floats]:
 
 
 def reach(model: Model, theta: Floats, start: Point) -> Point | None:
-    """The point at θ on the same branch, or None where the branch or the game does not exist."""
+    """The point at θ on the same branch, or None where the branch or the game does not exist,
+    or where the likelihood is 0.
+    """
     try:
-        return model.point(theta, start.y)
+        point = model.point(theta, start.y)
     except (ConvergenceError, InputError):
         return None
+    return point if point.score > RULED_OUT / 2 else None
 
 
 def moved(point: Point, k: int, change: float) -> Floats:
@@ -84,5 +88,6 @@ def slope(model: Model, point: Point, k: int, nudge: float) -> Floats:
     """The derivative of the log-probabilities in θ[k], from whichever side exists."""
     for change in (nudge, -nudge):
         if other := reach(model, moved(point, k, change), point):
-            return (other.y - point.y) / change
+            possible = np.minimum(other.y, point.y) > RULED_OUT / 2
+            return np.where(possible, other.y - point.y, 0.0) / change
     return np.zeros(len(point.y))

@@ -18,8 +18,9 @@ from pdgame.errors import ConvergenceError, InputError
 from pdgame.estimation import remarks, uncertainty
 from pdgame.estimation.arcs import Atlas
 from pdgame.estimation.bootstrap import bootstrap
-from pdgame.estimation.choices import Choices
+from pdgame.estimation.choices import Choices, needs_beta
 from pdgame.estimation.empirical import check_all_observed
+from pdgame.estimation.ladder import Ascent, ascend
 from pdgame.estimation.model import Model
 from pdgame.estimation.options import Options, Settings
 from pdgame.estimation.resample import Resampler
@@ -33,7 +34,7 @@ from pdgame.estimation.result import (
     Prediction,
     Status,
 )
-from pdgame.estimation.score import Score
+from pdgame.estimation.score import Score, floored
 from pdgame.estimation.search import Summit, search
 from pdgame.formats.choices import read_choices
 from pdgame.formats.text import FilePath
@@ -68,16 +69,17 @@ def fit_each(samples: Mapping[str, Choices], **options: Unpack[Options]) -> dict
     return fits
 
 
-def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta) -> float:
+def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta | None = None) -> float:
     """Σ count · log q, where q is the equilibrium that `solve` gives at β in each treatment.
 
     >>> round(log_likelihood([[3, 1]], Game.from_arrays([1, 0]), beta=0) / math.log(2), 9)
     -4.0
     """
-    return sum(
-        float(own.counts.sum(axis=0) @ solve(own.game, beta).log_profile.flat)
-        for own in _choices(data, game).treatments
-    )
+    choices = _choices(data, game)
+    if beta is None and any(needs_beta(own.game) for own in choices.treatments):
+        raise InputError("the likelihood needs a β, unless every player has a cost. Give beta=.")
+    y = np.concatenate([solve(own.game, beta).log_profile.flat for own in choices.treatments])
+    return Score(choices.counts, choices.first).log_likelihood(floored(y))
 
 
 def _choices(data: Data, game: Game | None) -> Choices:
@@ -95,16 +97,28 @@ def _seed(settings: Settings) -> int:
 
 
 def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
-    if settings.method == "empirical":
-        check_all_observed(choices)
     names = [settings.estimate] if isinstance(settings.estimate, str) else settings.estimate
     model = Model.of(choices, settings.method, settings.per_player, names)
-    shared = replace(model, roles=())
-    summit = common = search(shared, atlas, others=True)
+    if model.is_empirical:
+        check_all_observed(choices)
+    if model.has_models and settings.branch == "all":
+        raise InputError(
+            "--branch all: other branches cannot be searched in a game with a model of a player. "
+            "Leave it out."
+        )
+
+    def best(model: Model, hint: Floats | None = None) -> Summit | Ascent:
+        if model.has_models:
+            return ascend(model, atlas, hint)
+        return search(model, atlas, others=True, hint=hint)
+
+    shared, principal = replace(model, roles=()), None
+    summit = common = best(shared)
     if model.roles:
         hint = np.concatenate([model.origin[: len(model.roles)], common.point.theta[1:]])
-        summit = search(model, atlas, others=True, hint=hint)
-    principal = None if summit.peak.is_principal else search(model, atlas, others=False)
+        summit = best(model, hint)
+    if isinstance(summit, Summit) and not summit.peak.is_principal:
+        principal = search(model, atlas, others=False)
 
     estimates, covariance, said = _assess(model, summit, atlas)
     resampler = Resampler(choices)
@@ -117,6 +131,8 @@ def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
         said += remarks.on_resampling(resampler, drawn and drawn.values, len(choices.groups))
     treatments = tuple(_predictions(model, summit))
     said += remarks.on_equilibria(treatments)
+    if model.has_models:
+        said += remarks.on_models(model, summit.point, common.curves)
     said += [atlas.notes[own.game] for own in choices.treatments if own.game in atlas.notes]
 
     counts, y, sizes = choices.counts, summit.point.y, np.diff(choices.first)
@@ -131,14 +147,14 @@ def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
         method=settings.method,
         estimates=estimates,
         covariance=covariance,
-        log_likelihood=float(counts @ y),
+        log_likelihood=model.score.log_likelihood(y),
         uniform_log_likelihood=-float(counts @ np.repeat(np.log(sizes), sizes)),
         saturated_log_likelihood=float(xlogy(counts, model.score.frequencies).sum()),
         squared_distance=-Score(counts, choices.first, True)(y) / len(treatments),
         choices=float(counts.sum()),
         groups=len(choices.groups),
         treatments=treatments,
-        curves=tuple(common.scan.curves()),
+        curves=tuple(common.curves),
         principal=principal and _alternative(model, principal),
         test=test,
         bootstrap=drawn,
@@ -146,14 +162,16 @@ def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
     )
 
 
-def _statuses(model: Model, summit: Summit) -> tuple[list[Status], list[int]]:
-    if len(model.names) == 1:
+def _statuses(model: Model, summit: Summit | Ascent) -> tuple[list[Status], list[int]]:
+    if isinstance(summit, Summit) and len(model.names) == 1:
         return [summit.peak.status], []
     return uncertainty.statuses(model, summit.point)
 
 
-def _values(summit: Summit, statuses: list[Status]) -> list[float]:
-    theta = summit.point.theta if len(statuses) > 1 else [summit.peak.beta]
+def _values(summit: Summit | Ascent, statuses: list[Status]) -> list[float]:
+    theta = summit.point.theta.tolist()
+    if isinstance(summit, Summit) and len(statuses) == 1:
+        theta = [summit.peak.beta]
     return [
         {"infinite": math.copysign(math.inf, value), "not_identified": math.nan}.get(
             status, float(value)
@@ -162,13 +180,13 @@ def _values(summit: Summit, statuses: list[Status]) -> list[float]:
     ]
 
 
-def _alternative(model: Model, summit: Summit) -> Alternative:
+def _alternative(model: Model, summit: Summit | Ascent) -> Alternative:
     values = dict(zip(model.names, _values(summit, _statuses(model, summit)[0]), strict=True))
-    return Alternative(values, float(model.choices.counts @ summit.point.y))
+    return Alternative(values, model.score.log_likelihood(summit.point.y))
 
 
 def _assess(
-    model: Model, summit: Summit, atlas: Atlas
+    model: Model, summit: Summit | Ascent, atlas: Atlas
 ) -> tuple[dict[str, Estimate], Floats, list[str]]:
     """The estimates and their covariance if choices are independent, and remarks on them."""
     statuses, tangled = _statuses(model, summit)
@@ -181,7 +199,7 @@ def _assess(
         error = math.sqrt(covariance[k, k])
         if model.score.is_squares or statuses[k] == "not_identified":
             interval = NO_INTERVAL
-        elif len(statuses) == 1:
+        elif isinstance(summit, Summit) and len(statuses) == 1:
             interval, has_gaps = summit.scan.interval(summit.peak)
         else:
             interval = uncertainty.profile_interval(model, summit.point, k, error)
@@ -192,7 +210,7 @@ def _assess(
 
 def _resample(
     model: Model,
-    summit: Summit,
+    summit: Summit | Ascent,
     estimates: dict[str, Estimate],
     resampler: Resampler,
     settings: Settings,
@@ -256,15 +274,20 @@ def _wald(
     return float(fdtrc(degrees, spare, statistic * spare / (degrees * resampler.degrees)))
 
 
-def _predictions(model: Model, summit: Summit) -> Iterator[Prediction]:
-    choices, (theta, y, _), peak = model.choices, summit.point, summit.peak
+def _predictions(model: Model, summit: Summit | Ascent) -> Iterator[Prediction]:
+    choices, (theta, y, _) = model.choices, summit.point
     observed = np.where(model.score.totals > 0, model.score.frequencies, np.nan)
-    rows = zip(choices.treatments, model.games(theta), choices.parts, peak.arcs, strict=True)
-    for own, game, part, arc in rows:
+    rows = zip(choices.treatments, model.games(theta), choices.parts, strict=True)
+    for k, (own, game, part) in enumerate(rows):
         q, stable = np.exp(y[part]), None
-        if arc.kind and peak.status != "not_identified":
-            stable = is_stable(game, q, model.betas(theta, game))
+        if isinstance(summit, Summit):
+            kind = summit.peak.arcs[k].kind
+            if kind and summit.peak.status != "not_identified":
+                stable = is_stable(game, q, model.betas(theta, game))
+        else:
+            result = model.solved(theta, game)
+            kind, stable = result.branch, result.stable
         plays = (Profile(flat, game.terms.first) for flat in (choices.counts[part], observed[part]))
         counts, frequencies = plays
         predicted = Profile(q, game.terms.first)
-        yield Prediction(own.name, game, counts, frequencies, predicted, arc.kind, stable)
+        yield Prediction(own.name, game, counts, frequencies, predicted, kind, stable)

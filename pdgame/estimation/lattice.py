@@ -15,6 +15,7 @@ MOST_ACTIONS = 10_000
 
 _SPACING = 0.06  # Of a large change in θ.
 _ROUGHEST = 2e-3  # A third difference in probability. The error is about a hundredth of it.
+_MOST_HALVINGS = 4
 _OFFSETS = np.arange(-1, 3)
 _CUBIC = np.linalg.inv(np.vander(_OFFSETS))
 
@@ -24,25 +25,34 @@ class Lattice(Model):
     """A model that solves only at the nodes of a lattice, and where cubics would not do."""
 
     centre: Floats
+    spacing: Floats
     _nodes: dict[tuple[int, ...], Floats] = field(default_factory=dict)
     _cells: dict[tuple[int, ...], Floats | None] = field(default_factory=dict)
 
     @classmethod
-    def around(cls, model: Model, centre: Floats) -> Model:
+    def around(cls, model: Model, estimate: Point) -> Model:
         """The model itself, where a lattice would not pay."""
+        centre = estimate.theta
         if model.is_empirical or len(centre) > MOST_DIMENSIONS:
             return model
         if model.choices.first[-1] > MOST_ACTIONS:
             return model
-        return cls(model.choices, model.score, False, model.roles, model.parameters, centre)
+        fields = model.choices, model.score, False, model.roles, model.parameters, centre
+        spacing = _SPACING * model.sizes(centre)
+        # Equilibria under a model are dear, so a finer lattice still costs less than none.
+        for halvings in range(_MOST_HALVINGS * model.has_models):
+            lattice = cls(*fields, spacing / 2**halvings)
+            lattice.point(centre, estimate.y)
+            if all(cell is not None for cell in lattice._cells.values()):
+                return cls(*fields, spacing / 2 ** (halvings + 1))  # For the rougher cells nearby.
+        return cls(*fields, spacing)
 
     def point(self, theta: Floats, start: Floats | None) -> Point:
-        spacing = _SPACING * self.sizes(self.centre)
         # The estimate is in the middle of a cell, so that no derivative there straddles two.
-        corner, shares = np.divmod((theta - self.centre) / spacing + 0.5, 1)
+        corner, shares = np.divmod((theta - self.centre) / self.spacing + 0.5, 1)
         cell = tuple(corner.astype(np.int64).tolist())
         if cell not in self._cells:
-            self._cells[cell] = self._fill(cell, spacing, start)
+            self._cells[cell] = self._fill(cell, start)
         if (y := self._cells[cell]) is None:
             return super().point(theta, start)
         for weights in np.vander(shares, 4) @ _CUBIC:
@@ -50,12 +60,12 @@ class Lattice(Model):
         y = log_normalised(self.choices.first, y)
         return Point(theta, y, self.score(y))
 
-    def _fill(self, cell: tuple[int, ...], spacing: Floats, start: Floats | None) -> Floats | None:
+    def _fill(self, cell: tuple[int, ...], start: Floats | None) -> Floats | None:
         nodes = list(product(*((k + _OFFSETS).tolist() for k in cell)))
         try:
             for node in nodes:
                 if node not in self._nodes:
-                    theta = self.centre + (np.array(node) - 0.5) * spacing
+                    theta = self.centre + (np.array(node) - 0.5) * self.spacing
                     self._nodes[node] = super().point(theta, start).y
         except (ConvergenceError, InputError):
             return None

@@ -9,11 +9,12 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.newton import refine
-from pdgame.equilibrium.solve import solve
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.solve import Beta, solve
 from pdgame.errors import InputError
-from pdgame.estimation.choices import Choices
+from pdgame.estimation.choices import Choices, needs_beta
 from pdgame.estimation.empirical import losses
-from pdgame.estimation.score import Score
+from pdgame.estimation.score import Score, floored, unfloored
 from pdgame.game.game import Game
 from pdgame.game.profile import log_normalised
 from pdgame.messages import quoted, suggestion
@@ -48,15 +49,39 @@ class Model:
             _check_parameter(choices, name)
         score = Score(choices.counts, choices.first, method == "least-squares")
         roles = _roles(choices) if per_player else ()
-        return cls(choices, score, method == "empirical", roles, tuple(dict.fromkeys(parameters)))
+        model = cls(choices, score, method == "empirical", roles, tuple(dict.fromkeys(parameters)))
+        if not model.names:
+            raise InputError(
+                "every player has a cost of computation, so there is no β to fit. Make the cost a "
+                "parameter, and name it with --estimate."
+            )
+        if model.is_empirical and model.has_models:
+            raise InputError(
+                "--method empirical is a plain logit response, and would ignore the game's model "
+                "of a player. Use --method mle or least-squares."
+            )
+        return model
 
-    @property
+    @cached_property
     def beta_count(self) -> int:
-        return len(self.roles) or 1
+        """0 if every player's cost sets its β."""
+        return len(self.roles) or int(any(needs_beta(own.game) for own in self.choices.treatments))
+
+    @cached_property
+    def has_models(self) -> bool:
+        """Whether some player is no plain logit player, here or at parameters nearby."""
+        games = [own.game for own in self.choices.treatments]
+        return any(game.models for game in games) or any(
+            _nudged(game, name).models
+            for game in games
+            for name in self.parameters
+            if name in game.parameters
+        )
 
     @property
     def names(self) -> list[str]:
-        return [*([f"beta:{role}" for role in self.roles] or ["beta"]), *self.parameters]
+        betas = [f"beta:{role}" for role in self.roles] or ["beta"] * self.beta_count
+        return [*betas, *self.parameters]
 
     @cached_property
     def origin(self) -> Floats:
@@ -88,21 +113,33 @@ class Model:
         """The β of each player of this game."""
         if not self.roles:
             return np.full(len(game.players), theta[0])
-        return theta[[self.roles.index(name) for name in game.players]]
+        return theta[[self.roles.index(name) for name in game.owners or game.players]]
+
+    def asked(self, theta: Floats, game: Game) -> Beta | None:
+        """The β to solve this game at. None if its players' costs set theirs."""
+        if not needs_beta(game):
+            return None
+        if not self.roles:
+            return float(theta[0])
+        return dict(zip(game.players, self.betas(theta, game), strict=True))
+
+    def solved(self, theta: Floats, game: Game) -> Equilibrium:
+        """What `solve` gives in one of the games at θ."""
+        return solve(game, self.asked(theta, game))
 
     def point(self, theta: Floats, start: Floats | None) -> Point:
         """Play at θ, continued from the log-probabilities `start`, or else as `solve` finds it."""
         parts = []
         for game, part in zip(self.games(theta), self.choices.parts, strict=True):
-            own = self.betas(theta, game)
             if self.is_empirical:
+                own = self.betas(theta, game)
                 exponents = -np.repeat(own, game.sizes) * losses(game, self.observed[part])
                 parts.append(log_normalised(game.terms.first, exponents))
-                continue
-            beta = dict(zip(game.players, own, strict=True)) if self.roles else float(theta[0])
-            result = solve(game, beta) if start is None else refine(game, beta, start[part])
-            parts.append(result.log_profile.flat)
-        y = np.concatenate(parts)
+            elif start is None or (beta := self.asked(theta, game)) is None:
+                parts.append(self.solved(theta, game).log_profile.flat)
+            else:
+                parts.append(refine(game, beta, unfloored(start[part])).log_profile.flat)
+        y = floored(np.concatenate(parts))
         return Point(theta, y, self.score(y))
 
     @cached_property
@@ -113,7 +150,13 @@ class Model:
 
 
 def _roles(choices: Choices) -> tuple[str, ...]:
-    roles = tuple(dict.fromkeys(name for own in choices.treatments for name in own.game.players))
+    games = [own.game for own in choices.treatments]
+    if any(game.models and any(own.cost for own in game.models.behaviours) for game in games):
+        raise InputError(
+            "--per-player does not go with a cost of computation, which sets a player's β. Give "
+            "each player a parameter for its cost, and name those with --estimate."
+        )
+    roles = tuple(dict.fromkeys(name for game in games for name in game.owners or game.players))
     if len(roles) == 1:
         raise InputError(
             "--per-player needs two or more roles, and here there is one, as in any symmetric "
@@ -125,6 +168,11 @@ def _roles(choices: Choices) -> tuple[str, ...]:
             "Leave it out, or use --by player."
         )
     return roles
+
+
+def _nudged(game: Game, name: str) -> Game:
+    value = float(game.parameters[name])
+    return game.at(**{name: value + 1e-4 * (abs(value) or 1)})
 
 
 def _check_parameter(choices: Choices, name: str) -> None:
@@ -146,7 +194,7 @@ def _check_parameter(choices: Choices, name: str) -> None:
             f"--estimate: {quoted(name)} has a value for each player. Give it one with --set."
         )
     try:
-        moved = game.at(**{name: value + 1e-4 * (abs(float(value)) or 1)})
+        moved = _nudged(game, name)
     except InputError as error:
         raise InputError(f"--estimate: {quoted(name)} cannot vary freely: {error}") from None
     if not np.array_equal(moved.sizes, game.sizes):

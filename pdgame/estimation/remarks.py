@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.estimation.model import Model
+from pdgame.estimation.model import Model, Point
 from pdgame.estimation.resample import Resampler
-from pdgame.estimation.result import Estimate, Prediction
+from pdgame.estimation.result import Curve, Estimate, Prediction
+from pdgame.estimation.score import RULED_OUT
 from pdgame.messages import counted
 
 FEW_DEGREES = 4
@@ -20,7 +21,8 @@ def on_estimates(
     model: Model, estimates: Mapping[str, Estimate], tangled: Sequence[int]
 ) -> Iterator[str]:
     """Why an estimate is not an ordinary number. Those `tangled` matter only in combination."""
-    subjects = [*([f"β of {role}" for role in model.roles] or ["β"]), *model.parameters]
+    betas = [f"β of {role}" for role in model.roles] or ["β"] * model.beta_count
+    subjects = [*betas, *model.parameters]
     for k, (subject, estimate) in enumerate(zip(subjects, estimates.values(), strict=True)):
         edge = "The interval is one-sided, and there is no standard error."
         if estimate.status == "zero":
@@ -60,6 +62,25 @@ def on_equilibria(treatments: Sequence[Prediction]) -> Iterator[str]:
         yield f"The fitted equilibrium is unstable{where(unstable)}: {cause}."
     if annealed := [own.name for own in treatments if own.branch == "annealed"]:
         yield f"Some equilibria{where(annealed)} are annealed, so the likelihood may jump with β."
+
+
+def on_models(model: Model, point: Point, curves: Sequence[Curve]) -> Iterator[str]:
+    """What limits a fit in which some player is no plain logit player."""
+    yield (
+        "With a model of a player, the fit uses the equilibria that solve gives. Other branches "
+        "are not searched, and one of them may fit better."
+    )
+    if not model.beta_count:
+        yield "No β is fitted: each player's follows from its cost of computation."
+    if model.score.log_likelihood(point.y) == -math.inf:
+        yield "The fit gives probability 0 to a choice that was observed, so its likelihood is 0."
+    elif any(np.isneginf(curve.log_likelihoods).any() for curve in curves):
+        yield (
+            "At some values of β the model gives probability 0 to a choice that was observed. "
+            "The likelihood rules those out, so one stray choice can move its estimate far."
+        )
+    elif (point.y < RULED_OUT / 2).any():
+        yield "The fit gives some actions probability 0. One such choice would rule it out."
 
 
 def on_resampling(resampler: Resampler, values: Floats | None, groups: int) -> Iterator[str]:

@@ -81,7 +81,9 @@ class Fit:
     """Estimates, how sure they are, and the play that they predict."""
 
     method: str
-    estimates: dict[str, Estimate]  # "beta", or "beta:PLAYER" for each, then the parameters.
+    estimates: dict[
+        str, Estimate
+    ]  # "beta", or "beta:PLAYER" for each, if any; then the parameters.
     covariance: Floats  # In the order of `estimates`.
     log_likelihood: float
     uniform_log_likelihood: float
@@ -104,20 +106,24 @@ class Fit:
 
     @property
     def beta(self) -> float | dict[str, float]:
-        """The fitted β, or each player's. nan if it is not identified."""
-        return {k: own.value for k, own in self.betas.items()} or self.estimates["beta"].value
+        """The fitted β, or each player's. nan if it is not identified, or costs set every β."""
+        return {k: own.value for k, own in self.betas.items()} or self._common.value
 
     @property
     def std_error(self) -> float | dict[str, float]:
         """The standard error of `beta`."""
         each = {name: own.std_error for name, own in self.betas.items()}
-        return each or self.estimates["beta"].std_error
+        return each or self._common.std_error
 
     @property
     def interval(self) -> Interval | dict[str, Interval]:
         """The 95% interval of `beta`."""
         each = {name: own.interval for name, own in self.betas.items()}
-        return each or self.estimates["beta"].interval
+        return each or self._common.interval
+
+    @property
+    def _common(self) -> Estimate:
+        return self.estimates.get("beta", Estimate(math.nan))
 
     @property
     def interval_method(self) -> Literal["bootstrap", "likelihood-ratio"] | None:

@@ -11,6 +11,17 @@ import numpy as np
 from pdgame.arrays import Floats, Ints
 
 CRITICAL_DROP = 1.920729410347062  # Half the 95% point of χ² with one degree of freedom.
+RULED_OUT = -1e30  # Stands in y for the logarithm of 0, so that a count of 0 times it is 0.
+
+
+def floored(y: Floats) -> Floats:
+    """Log-probabilities with `RULED_OUT` in place of −inf."""
+    return np.maximum(y, RULED_OUT)
+
+
+def unfloored(y: Floats) -> Floats:
+    """Log-probabilities with −inf in place of `RULED_OUT`."""
+    return np.where(y > RULED_OUT / 2, y, -np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +52,10 @@ class Score:
         if self.is_squares:
             return -float(np.square(np.exp(y) - self.frequencies) @ (self.totals > 0))
         return float(self.counts @ y)
+
+    def log_likelihood(self, y: Floats) -> float:
+        """−inf if an observed action has probability 0."""
+        return float(self.counts @ np.where(self.counts > 0, unfloored(y), 0.0))
 
     def table(self, y: Floats, part: slice) -> Floats:
         """The score of some actions, with an axis for the samples and one for the rows of y."""

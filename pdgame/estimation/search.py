@@ -13,6 +13,7 @@ from pdgame.estimation.arcs import Atlas
 from pdgame.estimation.climb import bounds, climb, reach
 from pdgame.estimation.empirical import response_arc
 from pdgame.estimation.model import Model, Point
+from pdgame.estimation.result import Curve
 from pdgame.estimation.scan import Peak, Scan
 
 _ROUNDS = 4
@@ -25,6 +26,10 @@ class Summit(NamedTuple):
     point: Point
     scan: Scan
     peak: Peak
+
+    @property
+    def curves(self) -> list[Curve]:
+        return list(self.scan.curves())
 
 
 def search(model: Model, atlas: Atlas, *, others: bool, hint: Floats | None = None) -> Summit:

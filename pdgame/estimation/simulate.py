@@ -8,7 +8,7 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.equilibrium.solve import Beta, solve
 from pdgame.errors import InputError
-from pdgame.estimation.choices import Choices, Treatment
+from pdgame.estimation.choices import Choices, Treatment, needs_beta
 from pdgame.game.game import Game
 
 MOST_COUNTS = 50_000_000
@@ -17,7 +17,7 @@ MOST_CHOICES = 10**15
 
 def simulate(
     game: Game,
-    beta: Beta,
+    beta: Beta | None = None,
     *,
     choices: int = 100,
     groups: int | None = None,
@@ -30,11 +30,13 @@ def simulate(
 
     Each point of the `grid` of parameters is a treatment, with `groups` of its own. A group's
     probabilities are Dirichlet around the equilibrium, such that two choices by one player in one
-    group have this `correlation`.
+    group have this `correlation`. There is no `beta` if every player has a cost of computation.
 
     >>> simulate(Game.from_arrays([0, 100]), 1.0, choices=5, seed=1).counts
     array([0., 5.])
     """
+    if beta is None and needs_beta(game):
+        raise InputError("simulate needs the true β. Add it, as in --beta 2.")
     if not 1 <= choices <= MOST_CHOICES:
         raise InputError(f"choices must be from 1 to {MOST_CHOICES:.0e}, got {choices}.")
     if groups is not None and not 1 <= groups <= MOST_COUNTS // game.terms.first[-1]:
