@@ -30,33 +30,51 @@ def compared(job, peer, theirs, ours):
     row(job, duration(ours), peer, *shown)
 
 
+def gambit_sweep(payoffs, betas):
+    game = pygambit.StrategicGame.from_arrays(*payoffs)
+    points, seconds = timed(pygambit.qre.logit_solve_lambda, game, betas)
+    return np.array([from_gambit(point.profile) for point in points]), seconds
+
+
 def sweeps():
     betas = np.geomspace(1e-5, 1e-2, 200).tolist()
     for shape in ((2, 2), (10, 10), (5, 5, 5)):
-        times = []
-        for seed in range(5):
+        times, stalls = [], 0
+        for seed in range(8):
             payoffs = integers(seed, len(shape), *shape)
-            game = pygambit.StrategicGame.from_arrays(*payoffs)
-            theirs, slow = timed(pygambit.qre.logit_solve_lambda, game, betas)
             ours, fast = timed(pdgame.sweep, pdgame.Game.from_arrays(*payoffs), betas)
-            pairs = zip(theirs, ours, strict=True)
-            if all(np.abs(from_gambit(a.profile) - b.profile.flat).max() < 1e-5 for a, b in pairs):
-                times.append((slow, fast))
-        job = f"200 values of β, {'×'.join(map(str, shape))} ({len(times)} of 5 agree)"
-        compared(job, "`logit_solve_lambda`", *np.mean(times, axis=0))
+            play = np.array([result.profile.flat for result in ours])
+            theirs = in_child(3, gambit_sweep, payoffs, betas)
+            stalls += theirs is None
+            if theirs and theirs[0].shape == play.shape and np.abs(theirs[0] - play).max() < 1e-5:
+                times.append((theirs[1], fast))
+        job = f"200 values of β, {'×'.join(map(str, shape))}"
+        job += f" ({len(times)} of 8 agree; Gambit stalls on {stalls})"
+        compared(job, "`logit_solve_lambda`", *np.mean(times or [(np.nan, np.nan)], axis=0))
+
+
+def gambit_limits(games):
+    """Each game's answer and time. A group in which Gambit stalls is tried in halves."""
+    if found := in_child(1 + len(games) / 50, _gambit_limits, games):
+        return found
+    if len(games) == 1:
+        return [(np.inf, 0.0)]
+    return gambit_limits(games[: len(games) // 2]) + gambit_limits(games[len(games) // 2 :])
+
+
+def _gambit_limits(games):
+    built = [pygambit.StrategicGame.from_arrays(*payoffs) for payoffs in games]
+    runs = [timed(pygambit.nash.logit_solve, game, budget=1e-9) for game in built]
+    return [(from_gambit(r.equilibrium) if r.equilibrium else np.inf, time) for r, time in runs]
 
 
 def stacks():
-    payoffs = integers(0, 2, 10_000, 3, 3)
-    games = [pygambit.StrategicGame.from_arrays(*payoffs[:, g]) for g in range(10_000)]
-    theirs = [timed(pygambit.nash.logit_solve, game, budget=1e-9) for game in games]
+    games = integers(0, 10_000, 2, 3, 3)
+    theirs = [found for group in np.split(games, 100) for found in gambit_limits(group)]
     for threads in (1, 2):
-        ours, fast = timed(pdgame.solve_many, *payoffs, threads=threads, budget=1)
-        agreeing = [
-            seconds
-            for (result, seconds), q in zip(theirs, np.hstack(ours.profile), strict=True)
-            if result.equilibrium and np.abs(from_gambit(result.equilibrium) - q).max() < 1e-4
-        ]
+        ours, fast = timed(pdgame.solve_many, *games.swapaxes(0, 1), threads=threads, budget=1)
+        pairs = zip(theirs, np.hstack(ours.profile), strict=True)
+        agreeing = [seconds for (play, seconds), q in pairs if np.abs(play - q).max() < 1e-4]
         job = f"10,000 games of 3×3, threads={threads} ({len(agreeing):,} agree)"
         compared(job, "`logit_solve` on those", sum(agreeing), fast)
 

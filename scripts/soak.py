@@ -20,6 +20,9 @@ import pdgame
 from pdgame.equilibrium.principal import Care, trace
 
 AGREEMENT = 1e-6
+# A limit finished on its support is extrapolated to infinite β. Any other stops at a regret of 1e-8,
+# which in these degenerate games can leave it this far from there. Such pairs are listed.
+FINISHED_AGREEMENT = 1e-3
 
 
 def awkward_game(seed):
@@ -94,20 +97,23 @@ def attempt(job):
         return str(error)
 
 
-def differences(name, found, others):
+def differences(name, found, others, finished):
     for (seed, profiles), other in zip(found.items(), others, strict=False):
         if isinstance(other, str):
             yield f"seed {seed}: {name}: {other}"
             continue
         for where, ours, theirs in zip(("β", "the limit"), profiles, other, strict=True):
-            if (gap := np.abs(ours - theirs).max()) > AGREEMENT:
+            gap = np.abs(ours - theirs).max()
+            if where != "β" and seed in finished and AGREEMENT < gap < FINISHED_AGREEMENT:
+                print(f"seed {seed} was finished on its support: {name} differs by {gap:.2g}")
+            elif gap > AGREEMENT:
                 yield f"seed {seed}: {name} differs by {gap:.2g} at {where}"
 
 
 def problems(options):
     os.environ["PDGAME_COMPILE"] = "always"
     answers(0)
-    found, slowest, finished = {}, 0.0, 0
+    found, slowest, finished = {}, 0.0, set()
     for seed in range(options.first, options.first + options.games):
         start = time.perf_counter()
         results = attempt((answers, seed))
@@ -116,20 +122,20 @@ def problems(options):
             yield f"seed {seed}: {results}"
             continue
         found[seed] = [result.profile.flat for result in results]
-        finished += results[1].residual > 1e-3
+        finished |= {seed} if results[1].residual > 1e-3 else set()
         for result in results:
             yield from (f"seed {seed}: {fault}" for fault in faults(result.game, result))
     print(f"solved {len(found):,} of {options.games:,} games; the slowest took {slowest:.2f} s")
-    print(f"{finished} limits outlasted double precision, and were finished on their support")
+    print(f"{len(finished)} limits outlasted double precision, and were finished on their support")
 
     jobs = [(small_steps, seed) for seed in list(found)[: options.careful]]
-    yield from differences("small steps", found, map(attempt, jobs))
+    yield from differences("small steps", found, map(attempt, jobs), finished)
     print(f"traced {len(jobs):,} again with steps ten times smaller")
 
     os.environ["PDGAME_COMPILE"] = "never"
     jobs = [(interpreted, seed) for seed in list(found)[: options.interpreted]]
     with multiprocessing.get_context("spawn").Pool() as pool:
-        yield from differences("the interpreter", found, pool.imap(attempt, jobs))
+        yield from differences("the interpreter", found, pool.imap(attempt, jobs), finished)
     print(f"traced {len(jobs):,} again without the compiler")
 
 

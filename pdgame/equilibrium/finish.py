@@ -5,6 +5,8 @@ path is then lost to rounding while regrets are still above the limit's bound, b
 is plain which actions survive.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from pdgame.arrays import Floats
@@ -16,16 +18,23 @@ from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 
 
-def finish_on_support(terms: Terms, earlier: Floats, later: Floats) -> Floats:
-    """A candidate for the Nash limit, from the profiles at some large β and at twice that.
+def limit_candidates(
+    terms: Terms, earliest: Floats, earlier: Floats, later: Floats
+) -> Iterator[Floats]:
+    """Candidates for the limit, from the play at β, 2β and 4β. The caller must check them.
 
-    Extrapolate linearly in 1/β, drop the actions that are still dying, and then make the least
-    change that leaves each player indifferent among the rest. The caller must check the result.
+    The first extrapolates away terms in both 1/β and log β / β, and the second only the former.
     """
+    survives = later > 0.9 * earlier
+    for guess in (4 * (later - earlier) + earliest, 2 * later - earlier):
+        yield _made_indifferent(terms, np.where(survives, np.maximum(guess, 0.0), 0.0))
+
+
+def _made_indifferent(terms: Terms, q: Floats) -> Floats:
+    """The least change that leaves each player indifferent among the actions that it plays."""
     first, spreads = terms.first, payoff_spreads(terms)
     scales = 1 / np.where(spreads > 0, spreads, 1.0)
 
-    q = np.where(later > 0.9 * earlier, 2 * later - earlier, 0.0)
     for _ in range(6):
         q /= totals(first, q)
         live = np.flatnonzero(q)

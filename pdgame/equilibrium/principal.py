@@ -2,14 +2,13 @@
 
 import math
 from bisect import bisect_right
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.drivers import Task, driver_for
-from pdgame.equilibrium.finish import finish_on_support
+from pdgame.equilibrium.finish import limit_candidates
 from pdgame.equilibrium.response import check
 from pdgame.equilibrium.result import Event
 from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
@@ -67,18 +66,18 @@ def _finish(terms: Terms, shares: Floats, lost: Run, watch: Watch, care: Care) -
     furthest = math.expm1(lost.effort["furthest"][0])
     if furthest < _LEAST_TO_FINISH:
         return None
-    # Rounding decides just where a path is lost. On a coarse grid, that seldom changes the answer.
-    top = (math.floor(math.log2(furthest)) - 1) // 3 * 3
+    top = math.floor(math.log2(furthest)) - 2
     betas = 2.0 ** np.arange(top - 6, top + 1) * lost.stop.beta / furthest
     points = _attempt(terms, shares, betas, False, watch, MOST_STEPS, care).points
-    for earlier, later in reversed(list(pairwise(points))):
-        if any(e.beta < lost.stop.beta / 2 for e in lost.stop.events[len(earlier.events) :]):
+    for k in reversed(range(len(points) - 2)):
+        earliest, earlier, later = points[k : k + 3]
+        if any(e.beta < lost.stop.beta / 2 for e in lost.stop.events[len(earliest.events) :]):
             break  # The path turned again after these points.
-        q = finish_on_support(terms, earlier.q, later.q)
-        residual, _, is_limit = check(terms, q, later.beta, shares, to_limit=True)
-        if is_limit and np.abs(q - later.q).max() < 0.02:
-            before = [point for point in lost.points if point.beta < later.beta]
-            return Run([*before, later._replace(q=q, residual=residual, limit=True)])
+        for q in limit_candidates(terms, earliest.q, earlier.q, later.q):
+            residual, _, is_limit = check(terms, q, later.beta, shares, to_limit=True)
+            if is_limit and np.abs(q - later.q).max() < 0.02:
+                before = [point for point in lost.points if point.beta < later.beta]
+                return Run([*before, later._replace(q=q, residual=residual, limit=True)])
     return None
 
 

@@ -26,6 +26,7 @@ _FIRST_CHECKPOINT = 100.0  # Uniform play can be Nash from the start, with bifur
 _TAIL_TAU = 9.0  # Beyond it the path mostly runs straight,
 _TAIL_STEP = 2.5  # so steps may be this long.
 _LAST_TAU = 120.0
+_SLACK = 0.03
 _MOST_STALLS = 200
 _AIMED_CORRECTION = 0.08
 _LARGEST_CORRECTION = 0.25
@@ -37,6 +38,7 @@ STATE = np.dtype(
     [
         ("fineness", "f8"),  # Input: steps are this fraction of their usual length.
         ("resolution", "f8"),  # Input: branches that pass closer than this are taken to cross.
+        ("slack", "f8"),  # Input: the last correction, as a share of the step. 0 for the usual.
         ("checkpoint", "f8"),  # The next β at which to test for the Nash limit.
         ("step", "f8"),
         ("orientation", "f8"),  # The sign of the bordered determinant.
@@ -142,7 +144,7 @@ def follow(
             return LOST
 
         length, leap = _predict(system, state, path)
-        slack = 0.03 * min(length, state["fineness"])
+        slack = (state["slack"] or _SLACK) * min(length, state["fineness"])
         correction, orientation = _correct(system, state, path, path.trial, slack, length)
         accepted, turn, crossed = correction < np.inf, 0.0, False
         if accepted:

@@ -167,6 +167,15 @@ def test_tsallis_reaches_exact_zeros_and_a_limit():
     assert pdgame.solve(modelled(game, tsallis=2)).max_regret < 1e-8
 
 
+@pytest.mark.parametrize("seed", [3, 8, 9])
+def test_sharp_corners_are_turned(seed):
+    payoffs = np.random.default_rng(seed).random((2, 4, 4))
+    result = pdgame.solve(modelled(payoffs, tsallis=4), 3)
+    for q, u in zip(result.profile, action_values(payoffs, result.profile), strict=True):
+        slopes = u - 4 / 3 * q**3 / 3  # Of the objective: level where played, lower elsewhere.
+        assert slopes[q > 0] == pytest.approx(slopes.max(), abs=1e-9)
+
+
 def test_a_bound_holds_at_beta_zero_and_is_refused_when_out_of_reach():
     second = np.array([0.0, 2, 4])
     q = pdgame.solve(modelled([[3, 2, 0]], [second], at_least=((1, 3.0),)), 0).profile[0]

@@ -19,9 +19,11 @@ def exact_point(system: ModelSystem, eased: Floats, beta: float) -> Point | None
         unknowns = eased
         for ease in eases:
             unknowns = _newton(system, unknowns, max(beta, 1e-3 * ease), ease)
-        unknowns = _newton(system, _at_peaks(system, unknowns, beta), beta, 0.0)
-        if point := _checked(system, unknowns, beta):
-            return _improved(system, unknowns, point)
+        peaked = _at_peaks(system, unknowns, beta)
+        for start in [peaked] if np.array_equal(peaked, unknowns) else [peaked, unknowns]:
+            found = _newton(system, start, beta, 0.0)
+            if point := _checked(system, found, beta):
+                return _improved(system, found, point)
     return None
 
 

@@ -16,6 +16,7 @@ from pdgame.game.behaviour import Models
 from pdgame.game.terms import Terms
 
 _MOST_STEPS = 4000
+_SLACK = 1e-4  # Near a corner, the usual loose correction leaves a point far off the path.
 _GRIPPED = 1e-3  # By this β, in the system's units, the eased form is close to the exact one.
 
 
@@ -56,6 +57,7 @@ def _attempt(system: ModelSystem, betas: Floats, to_limit: bool, watch: Watch, c
     )
     state, rows = np.zeros(1, STATE)[0], np.zeros((PATH_ROWS, width))
     state["fineness"], state["resolution"], rows[0, :-1] = *care, system.start
+    state["slack"] = _SLACK if system.has_corners else 0.0
     answers, found = np.empty((len(targets) + to_limit, width)), np.empty((4, 3))
     events: list[tuple[Event, float]] = []
     status, reached, stop = RUNNING, 0.0, None

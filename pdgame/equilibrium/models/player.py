@@ -47,11 +47,20 @@ class Player:
         ]
         self.start = np.concatenate([np.zeros(self.size + 1), *parts])
         self._cuts = np.cumsum([self.size, 1, len(parts[0]), len(parts[1])])
+        self._bounds = len(behaviour.at_least)
+        self._budgets = int(behaviour.cost is not None and behaviour.cost[0] == "budget")
         self.is_ramped = bool(self.maximin or self.constraints or self.effort)
 
     def parts(self, own: Duals) -> list[Duals]:
         """The tilts, t, and the unknowns of maximin, of the constraints and of the effort."""
         return np.split(own, self._cuts, axis=-1)
+
+    def corners(self, own: Floats) -> Floats:
+        """Linear functions of the unknowns, at whose zeros the path can turn sharply."""
+        tilt, _, weights, prices, z = self.parts(own)
+        k = self.entropy.alpha - 1
+        edges = 1 + k * tilt if k > 1 else tilt[:0]
+        return np.concatenate([edges, weights[:-1], prices[: self._bounds], z[: self._budgets]])
 
     def stand(self, own: Duals, others: Duals, beta: Duals, ease: float) -> Standing:
         """Given its unknowns, the log-probabilities of its outlook's inputs, and the path's β."""

@@ -43,6 +43,7 @@ class ModelSystem:
         )
         self.start = np.concatenate([player.start for player in self.players])
         self.is_ramped = any(player.is_ramped for player in self.players)
+        self.has_corners = self.is_ramped or any(p.entropy.alpha > 1 for p in self.players)
 
     def logs(self, unknowns: Duals, ease: float) -> Duals:
         """The log-probabilities, which sum to 1 only at a solution."""
@@ -121,7 +122,11 @@ class ModelSystem:
         # As in `sparse`, a crowd's payoffs can change within a few deviations of its counts.
         crowd = self.players[0].outlook.counts.sum(axis=0).max() if len(self.players) == 1 else 0
         spread = np.sqrt(crowd * np.exp(self.logs(x[:-1], 1.0)) @ tangent[self.tilts] ** 2)
-        return float(1 / max(np.max(tangent[self.tilts] / room), spread / 4, 1e-300))
+        corners = self._corners(x)
+        speeds = self._corners(x + tangent) - corners
+        gaps = np.where(corners * speeds < 0, 0.8, 3.0) * np.abs(corners) + 2 * WIDTH
+        turning = np.max(np.abs(speeds) / gaps, initial=0.0)
+        return float(1 / max(np.max(tangent[self.tilts] / room), spread / 4, turning, 1e-300))
 
     def nears_limit(self, x: Floats) -> bool:
         return self._regrets_are_within(x, 1e3 * LIMIT_REGRET)
@@ -139,6 +144,10 @@ class ModelSystem:
             if not player.effort and regret > share * spread / self.span + ROUNDING:
                 return False
         return True
+
+    def _corners(self, x: Floats) -> Floats:
+        pairs = zip(self.players, self.places, strict=True)
+        return np.concatenate([player.corners(x[place]) for player, place in pairs])
 
     def _depths(self, x: Floats) -> Floats:
         pairs = zip(self.players, self.places, strict=True)
