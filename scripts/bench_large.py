@@ -37,11 +37,12 @@ def gambit_sweep(payoffs, betas):
 
 
 def sweeps():
-    betas = np.geomspace(1e-5, 1e-2, 200).tolist()
+    betas = np.linspace(0.005, 1, 200).tolist()
     for shape in ((2, 2), (10, 10), (5, 5, 5)):
         times, stalls = [], 0
         for seed in range(8):
-            payoffs = integers(seed, len(shape), *shape)
+            # Gambit stalls in such a sweep if payoffs run to thousands.
+            payoffs = integers(seed, len(shape), *shape) // 100
             ours, fast = timed(pdgame.sweep, pdgame.Game.from_arrays(*payoffs), betas)
             play = np.array([result.profile.flat for result in ours])
             theirs = in_child(3, gambit_sweep, payoffs, betas)
