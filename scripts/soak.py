@@ -20,8 +20,8 @@ import pdgame
 from pdgame.equilibrium.principal import Care, trace
 
 AGREEMENT = 1e-6
-# A limit finished on its support is extrapolated to infinite β. Any other stops at a regret of 1e-8,
-# which in these degenerate games can leave it this far from there. Such pairs are listed.
+# A limit finished on its support is extrapolated to infinite β. Any other stops at a regret of
+# 1e-8, which in these degenerate games can leave it this far from there. Such pairs are listed.
 FINISHED_AGREEMENT = 1e-3
 
 

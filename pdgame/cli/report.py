@@ -42,7 +42,6 @@ def command(
     from pdgame.estimation.fit import fit
     from pdgame.formats.choices import read_choices
     from pdgame.report.html.document import html_report
-    from pdgame.report.play import sets_own_betas
 
     options.check_one_pipe(source, data)
     asked = one_beta(beta)
@@ -50,7 +49,7 @@ def command(
         bar.begin("Reading")
         game = options.load_game(source, settings)
         inputs, choices = [source, *game.sources], None
-        if data is not None and sets_own_betas(game):
+        if data is not None and not game.needs_beta:
             raise InputError(
                 "--data fits β, and here every player's cost sets its own. Leave it out, and fit "
                 "the cost with pdgame fit --estimate."

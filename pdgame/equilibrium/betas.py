@@ -12,7 +12,7 @@ Beta: TypeAlias = float | Mapping[str, float]
 
 def checked_beta(game: Game, beta: Beta) -> float | dict[str, float]:
     """One β, or one for each player in the game's order."""
-    if game.models and not game.models.need_beta:
+    if not game.needs_beta:
         raise InputError("every player has a cost of computation, which sets its β. Give no β.")
     if isinstance(beta, float) or not isinstance(beta, Mapping):
         return checked_number(beta)

@@ -141,7 +141,7 @@ def _to_limit(game: Game, betas: Floats, update: Update, watch: Watch) -> list[E
     run = _run(game, _equal_shares(len(game.players)), betas, True, update, watch)
     if run.stop:
         raise ConvergenceError(run.stop.message)
-    if game.models and not game.models.need_beta and run.points[0].modelled:
+    if not game.needs_beta and run.points[0].modelled:
         own = dict(zip(game.players, run.points[0].modelled.betas.tolist(), strict=True))
         return [_equilibrium(game, own, run.points[0])]
     return [_equilibrium(game, point.beta, point) for point in run.points]

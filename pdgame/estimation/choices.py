@@ -82,11 +82,6 @@ class Choices:
         return min(beta_unit(own.game) for own in self.treatments)
 
 
-def needs_beta(game: Game) -> bool:
-    """Whether some player has no cost of computation to set its own β."""
-    return game.models is None or game.models.need_beta
-
-
 def beta_unit(game: Game) -> float:
     """About the β at which payoffs begin to matter."""
     return 1 / (float(payoff_spreads(game.terms).max()) or 1.0)

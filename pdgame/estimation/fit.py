@@ -18,7 +18,7 @@ from pdgame.errors import ConvergenceError, InputError
 from pdgame.estimation import remarks, uncertainty
 from pdgame.estimation.arcs import Atlas
 from pdgame.estimation.bootstrap import bootstrap
-from pdgame.estimation.choices import Choices, needs_beta
+from pdgame.estimation.choices import Choices
 from pdgame.estimation.empirical import check_all_observed
 from pdgame.estimation.ladder import Ascent, ascend
 from pdgame.estimation.model import Model
@@ -76,7 +76,7 @@ def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta | None = 
     -4.0
     """
     choices = _choices(data, game)
-    if beta is None and any(needs_beta(own.game) for own in choices.treatments):
+    if beta is None and any(own.game.needs_beta for own in choices.treatments):
         raise InputError("the likelihood needs a β, unless every player has a cost. Give beta=.")
     y = np.concatenate([solve(own.game, beta).log_profile.flat for own in choices.treatments])
     return Score(choices.counts, choices.first).log_likelihood(floored(y))

@@ -12,7 +12,7 @@ from pdgame.equilibrium.newton import refine
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import Beta, solve
 from pdgame.errors import InputError
-from pdgame.estimation.choices import Choices, needs_beta
+from pdgame.estimation.choices import Choices
 from pdgame.estimation.empirical import losses
 from pdgame.estimation.score import Score, floored, unfloored
 from pdgame.game.game import Game
@@ -65,7 +65,7 @@ class Model:
     @cached_property
     def beta_count(self) -> int:
         """0 if every player's cost sets its β."""
-        return len(self.roles) or int(any(needs_beta(own.game) for own in self.choices.treatments))
+        return len(self.roles) or int(any(own.game.needs_beta for own in self.choices.treatments))
 
     @cached_property
     def has_models(self) -> bool:
@@ -117,7 +117,7 @@ class Model:
 
     def asked(self, theta: Floats, game: Game) -> Beta | None:
         """The β to solve this game at. None if its players' costs set theirs."""
-        if not needs_beta(game):
+        if not game.needs_beta:
             return None
         if not self.roles:
             return float(theta[0])

@@ -8,7 +8,7 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.equilibrium.solve import Beta, solve
 from pdgame.errors import InputError
-from pdgame.estimation.choices import Choices, Treatment, needs_beta
+from pdgame.estimation.choices import Choices, Treatment
 from pdgame.game.game import Game
 
 MOST_COUNTS = 50_000_000
@@ -35,7 +35,7 @@ def simulate(
     >>> simulate(Game.from_arrays([0, 100]), 1.0, choices=5, seed=1).counts
     array([0., 5.])
     """
-    if beta is None and needs_beta(game):
+    if beta is None and game.needs_beta:
         raise InputError("simulate needs the true β. Add it, as in --beta 2.")
     if not 1 <= choices <= MOST_CHOICES:
         raise InputError(f"choices must be from 1 to {MOST_CHOICES:.0e}, got {choices}.")

@@ -74,7 +74,9 @@ def apply_models(game: Game, fields: Mapping[str, Node]) -> Game:
     if any(map(_departs, behaviours)):
         weighs = any(behaviour.maximin or behaviour.at_least for behaviour in behaviours)
         further = tuple(layers.pack(1 + k) for k in range(extra if weighs else 0))
-        models = Models(tuple(behaviours), further, layers.pack(-1) if masked else None)
+        named = {i: tuple(read_tables(entry)) for i, entry in objectives.items()}
+        by_move = {k: named[move.owner] for k, move in enumerate(moves) if move.owner in named}
+        models = Models(tuple(behaviours), further, layers.pack(-1) if masked else None, by_move)
     with first.located("models"):
         game = replace(game, terms=layers.pack(0), models=models)
     if not key:

@@ -1,8 +1,8 @@
 """Models of a player that replace its Boltzmann response. Other models rewrite the game instead."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -73,6 +73,7 @@ class Models:
     behaviours: Sequence[Behaviour]
     objectives: tuple[Terms, ...] = ()
     masks: Terms | None = None
+    names: Mapping[int, Sequence[str]] = field(default_factory=dict)  # By player, of `objectives`.
 
     @property
     def need_beta(self) -> bool:

@@ -165,6 +165,11 @@ class Game:
         return self.terms.crowd or len(self.players)
 
     @property
+    def needs_beta(self) -> bool:
+        """False if every player's cost of computation sets its own."""
+        return self.models is None or self.models.need_beta
+
+    @property
     def sizes(self) -> Ints:
         """How many actions each player has."""
         return np.diff(self.terms.first)

@@ -16,6 +16,7 @@ def scaled_models(models: Models, factors: Sequence[float]) -> Models:
         tuple(map(_scaled, models.behaviours, factors)),
         tuple(scaled_terms(terms, factors) for terms in models.objectives),
         None if models.masks is None else scaled_terms(models.masks, [1.0] * len(factors)),
+        models.names,
     )
 
 

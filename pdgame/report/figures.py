@@ -22,10 +22,7 @@ class Figure(NamedTuple):
 
 
 def response_figures(game: Game, result: Equilibrium | None = None) -> Iterator[Figure]:
-    """What each player's response settled on. Without a result, every value is nan.
-
-    Objectives besides the payoff are numbered from 1, in the order of the file.
-    """
+    """What each player's response settled on. Without a result, every value is nan."""
     found = result.modelled if result else None
     for i, (name, own) in enumerate(zip(game.players, behaviours(game), strict=False)):
         if own.cost:
@@ -33,8 +30,9 @@ def response_figures(game: Game, result: Equilibrium | None = None) -> Iterator[
             yield Figure("effort", name, "", float(found.efforts[i]) if found else math.nan)
         multipliers = map(float, found.multipliers[i]) if found else itertools.repeat(math.nan)
         weighed = own.maximin or [k for k, _ in own.at_least]
+        labels = dict(enumerate(["payoff", *(game.models.names.get(i, ()) if game.models else ())]))
         for k in weighed:
-            label = str(k) if k else "payoff"
+            label = labels.get(k, str(k))
             yield Figure("weight" if own.maximin else "multiplier", name, label, next(multipliers))
             yield Figure("mean", name, label, float(found.objectives[i][k]) if found else math.nan)
         for number in range(1, len(own.mean_targets) + 1):

@@ -53,11 +53,6 @@ def is_plain(game: Game) -> bool:
     return not (game.models or game.outcomes or game.head_counts)
 
 
-def sets_own_betas(game: Game) -> bool:
-    """Whether every player's cost of computation sets its β, so that none is asked for."""
-    return game.models is not None and not game.models.need_beta
-
-
 def asked_beta(result: Equilibrium) -> float | dict[str, float]:
     """The result's β, less the entries of any players whose costs set theirs."""
     if not isinstance(result.beta, dict) or not result.game.models:

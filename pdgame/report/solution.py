@@ -34,7 +34,7 @@ class SolutionView:
         return equilibrium_record(self.result)
 
     def csv(self) -> Iterator[Row | Columns]:
-        asked = None if play.sets_own_betas(self.result.game) else [self.result.beta]
+        asked = None if not self.result.game.needs_beta else [self.result.beta]
         job = Job(self.source, {}, asked)
         outcome = Outcome(job, self.result.game, [self.result])
         layout = Layout.of(outcome, long=self.long)
@@ -53,7 +53,7 @@ class SolutionView:
             stopped = beta_text(result.beta, 4)
             name = play.limit_name(result.game)
             yield from page.paragraph(f"{name} (annealing stopped at β = {stopped})")
-        elif play.sets_own_betas(result.game):
+        elif not result.game.needs_beta:
             yield from page.paragraph("Equilibrium, with each player's β set by its cost")
         elif isinstance(result.beta, dict) and len(result.beta) > 4:
             yield from page.paragraph(f"{kind} at each player's own β")

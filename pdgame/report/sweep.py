@@ -128,7 +128,7 @@ def _table(game: Game, outcomes: list[Outcome], page: Page) -> Iterator[str]:
         columns += sweep_columns(results)
     columns.append(["Plain" if game.models else "Largest", "regret", *regrets])
     above, below, *solved = zip(*columns, strict=True)
-    has_beta = not play.sets_own_betas(game)
+    has_beta = game.needs_beta
     keys = [*outcomes[0].job.parameters, *["β"] * has_beta]
     rows = [
         [*start, *(shorten(page.show(text), HEADING_WIDTH) for text in headings)]

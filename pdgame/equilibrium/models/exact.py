@@ -53,6 +53,12 @@ def _newton(system: ModelSystem, unknowns: Floats, beta: float, ease: float) -> 
         change = (
             np.linalg.lstsq(matrix, right)[0] if is_singular else np.linalg.solve(matrix, right)
         )
+        # Across a corner a whole step can overshoot.
+        for _ in range(10):
+            trial = scales * system.misfit(unknowns - change, beta, ease)[0]
+            if np.abs(trial).max() < max(np.abs(right).max(), 1e-9):
+                break
+            change = change / 2
         unknowns = unknowns - change
         if np.abs(change / (1 + np.abs(unknowns))).max() < 1e-15:
             break

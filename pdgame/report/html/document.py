@@ -53,7 +53,7 @@ def html_report(
     """
     first = solve(game, _fitted_beta(game, fit) if beta is None else beta)
     paths = None
-    if not play.sets_own_betas(game):
+    if game.needs_beta:
         paths = Paths.around([first], search=is_searchable(game))
     results = stops.stops_along(paths, first) if paths else [first]
     page = WebPage()
@@ -91,7 +91,7 @@ def html_report(
 
 
 def _fitted_beta(game: Game, fit: Fit | None) -> Beta | None:
-    if fit is None or play.sets_own_betas(game):
+    if fit is None or not game.needs_beta:
         return None
     if not isinstance(fit.beta, dict):
         return fit.beta if math.isfinite(fit.beta) else None

@@ -35,7 +35,7 @@ def name_of(result: Equilibrium) -> str:
     """What the slider reads."""
     if result.limit:
         return play.limit_name(result.game)
-    if play.sets_own_betas(result.game):
+    if not result.game.needs_beta:
         return "each player's own β"
     if isinstance(result.beta, dict) and len(result.beta) > 4:
         return f"largest β = {brief(largest(result.beta))}"

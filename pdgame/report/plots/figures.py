@@ -8,7 +8,6 @@ from pdgame.equilibrium.branches import MOST_ACTIONS, Diagram
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.errors import InputError
 from pdgame.estimation.result import Fit
-from pdgame.report.play import sets_own_betas
 from pdgame.report.plots.bars import bars_figure
 from pdgame.report.plots.diagram import diagram_figure
 from pdgame.report.plots.fit import fit_figure
@@ -26,7 +25,7 @@ def figure_of(result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit) -> Fi
     if isinstance(result, Equilibrium):
         if is_network(result.game):
             return network_figure(result)
-        if sets_own_betas(result.game):
+        if not result.game.needs_beta:
             return bars_figure(result)
         return diagram_figure(result.game, Paths.around([result], search=False), [result])
     if not (
@@ -38,7 +37,7 @@ def figure_of(result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit) -> Fi
     first = result[0]
     if any(other.game is not first.game or other.beta != first.beta for other in result[1:]):
         return sweep_figure(result)
-    if sets_own_betas(first.game) or (len(result) == 1 and is_network(first.game)):
+    if not first.game.needs_beta or (len(result) == 1 and is_network(first.game)):
         return figure_of(first)
     several = len(result) > 1 and len(first.profile.flat) <= MOST_ACTIONS
     search = several or is_searchable(first.game)
