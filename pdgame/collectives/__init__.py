@@ -1,0 +1,1 @@
+"""One objective that all variables share: optimisation and sampling by product distributions."""

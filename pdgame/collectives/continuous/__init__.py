@@ -1,0 +1,1 @@
+"""Minimise a cost in a box, by immediate sampling."""

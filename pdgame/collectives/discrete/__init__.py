@@ -1,0 +1,1 @@
+"""Minimise a cost of discrete variables."""

@@ -1,0 +1,51 @@
+"""What to optimise or sample. Solvers always minimise `cost`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdgame.arrays import Floats, Ints
+
+# Takes points, a row each, and gives their costs: nan where an evaluation failed. A discrete
+# point holds value numbers, and a continuous one coordinates.
+Cost: TypeAlias = Callable[[NDArray[Any]], Floats]
+
+
+class Constraint(NamedTuple):
+    """`excess` must be at most 0, or exactly 0. It may be a `TableSum`."""
+
+    excess: Cost
+    is_equality: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Problem:
+    names: Sequence[str]
+    cost: Cost  # A `TableSum`, where exact expectations are possible.
+    title: str = ""
+    sign: float = 1.0  # The user's objective is sign * cost: -1 for one that is maximised.
+    is_noisy: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DiscreteProblem(_Problem):
+    values: Sequence[Sequence[Any]]  # Variable i takes values[i][k], a number or a label.
+    constraints: Sequence[Constraint] = ()
+    is_satisfaction: bool = False  # Whether each table is 1 where violated, and else 0.
+
+    @property
+    def sizes(self) -> Ints:
+        return np.array([len(values) for values in self.values], dtype=np.int64)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ContinuousProblem(_Problem):
+    low: Floats
+    high: Floats
+
+
+Problem: TypeAlias = DiscreteProblem | ContinuousProblem

@@ -1,0 +1,1 @@
+"""Estimate a Boltzmann distribution of discrete variables."""
