@@ -1,0 +1,64 @@
+"""What the user can choose about a discrete search."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral
+
+from pdgame.errors import InputError
+from pdgame.messages import listed
+
+ESTIMATORS = ("auto", "exact", "ageing", "reuse")
+UPDATES = ("brouwer", "gradient", "newton")
+UTILITIES = ("team", "wonderful-life", "aristocrat")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DiscreteOptions:
+    """Options that have been checked. The search chooses any that are None."""
+
+    estimator: str = "auto"  # Exact for sums of tables, and otherwise ageing.
+    update: str = "brouwer"
+    utility: str = "team"
+    noisy_actions: bool = False  # Whether the cost is that of a command carried out with slips.
+    step: float | None = None  # α: how far each update moves.
+    ageing: float | None = None  # The weight that old samples keep after each batch.
+    batch: int | None = None  # Samples between updates.
+    beta_start: float | None = None
+    beta_end: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, known in (("estimator", ESTIMATORS), ("update", UPDATES), ("utility", UTILITIES)):
+            if getattr(self, name) not in known:
+                raise InputError(f"{name} is one of {listed(known)}, not {getattr(self, name)!r}.")
+        if self.step is not None and not 0 < self.step <= 1:
+            raise InputError(f"step must be more than 0 and at most 1, got {self.step}.")
+        if self.ageing is not None and not 0 <= self.ageing <= 1:
+            raise InputError(f"ageing must be from 0 to 1, got {self.ageing}.")
+        if self.batch is not None and not (isinstance(self.batch, Integral) and self.batch >= 2):
+            raise InputError(f"batch must be a whole number, at least 2, got {self.batch}.")
+        for name in ("beta_start", "beta_end"):
+            if (beta := getattr(self, name)) is not None and not 0 < beta < math.inf:
+                raise InputError(f"{name} must be finite and more than 0, got {beta}.")
+        if self.beta_start and self.beta_end and self.beta_start > self.beta_end:
+            raise InputError(
+                f"beta_start must be at most beta_end, got {self.beta_start} and {self.beta_end}."
+            )
+        if self.estimator == "exact" and self.needs_samples:
+            raise InputError(
+                "the exact estimator draws no samples, so utility, noisy_actions, ageing and batch "
+                "do not apply. Leave them out, or use the ageing estimator."
+            )
+        if self.estimator == "reuse" and self.ageing is not None:
+            raise InputError("the reuse estimator keeps every sample. Leave out ageing.")
+
+    @property
+    def needs_samples(self) -> bool:
+        """Whether some choice has a meaning only for Monte Carlo estimates."""
+        is_tuned = self.ageing is not None or self.batch is not None
+        return is_tuned or self.noisy_actions or self.utility != "team"
+
+    def beta(self, progress: float, start: float, end: float) -> float:
+        """β on a geometric schedule, from `start` to `end` unless others were chosen."""
+        start = self.beta_start or min(start, self.beta_end or math.inf)
+        end = self.beta_end or max(end, start)
+        return float(start * (end / start) ** progress)
