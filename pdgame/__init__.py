@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from pdgame.formats.examples import example as example
     from pdgame.formats.files import load as load
     from pdgame.formats.files import save as save
+    from pdgame.formats.problems import load_problem as load_problem
     from pdgame.formats.with_models import with_models as with_models
     from pdgame.gambit.compare import compare as compare
     from pdgame.game.game import Game as Game
@@ -70,6 +71,7 @@ _HOMES = {
     "generate": "game.generate",
     "html_report": "report.html.document",
     "load": "formats.files",
+    "load_problem": "formats.problems",
     "log_likelihood": "estimation.fit",
     "plot": "report.plots",
     "rationality": "equilibrium.rationality",

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdgame.arrays import Floats, Ints
+from pdgame.errors import InputError
 
 # Takes points, a row each, and gives their costs: nan where an evaluation failed. A discrete
 # point holds value numbers, and a continuous one coordinates.
@@ -49,3 +50,8 @@ class ContinuousProblem(_Problem):
 
 
 Problem: TypeAlias = DiscreteProblem | ContinuousProblem
+
+
+def no_objective(_points: NDArray[Any]) -> Floats:
+    """The cost of a problem that only lists the variables of a black box."""
+    raise InputError("the problem has no objective. Add a formula under 'minimize' or 'maximize'.")

@@ -82,7 +82,7 @@ def load(path: FilePath, /, **parameters: ArrayLike) -> Game:
     """Read a game from a file, or from standard input for "-". Keywords override parameters."""
     path = os.fspath(path)
     if path != "-" and not os.path.exists(path):
-        _suggest_example(path)
+        suggest_example(path)
     return parse_game(read_bytes(path), path, **parameters)
 
 
@@ -161,7 +161,8 @@ def _member(
         return replace(family(parameters), title=title)
 
 
-def _suggest_example(path: str) -> None:
+def suggest_example(path: str) -> None:
+    """Refuse a missing file that has the name of a bundled one, and say how to get that."""
     from pdgame.formats.examples import examples
 
     name = os.path.splitext(os.path.basename(path))[0]

@@ -28,7 +28,11 @@ _KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 def read_yaml(text: str, folder: str = os.curdir) -> Game:
     """The game that a YAML or JSON text describes. A file that it names is in `folder`."""
     root = parse_yaml(text)
-    root.mapping("the game", "{players: ..., payoffs: ...}")
+    if variables := root.mapping("the game", "{players: ..., payoffs: ...}").get("variables"):
+        raise variables.error(
+            "a file with 'variables' is a problem, not a game. Use pdgame optimize or pdgame "
+            "sample, or pdgame.load_problem in Python."
+        )
     fields = root.fields("the game", (), ("players", *_KINDS, "counting", *_COMMON))
     kind = next((kind for kind in _KINDS if kind in fields), "payoffs")
     required, optional = _KINDS[kind]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pdgame import InputError, example, solve
+from pdgame import InputError, example, load_problem, solve
 from pdgame.formats.examples import example_text, examples
 
 
@@ -13,8 +13,12 @@ def mean_actions(game, beta):
 
 
 @pytest.mark.parametrize(("name", "description"), examples().items())
-def test_each_example_loads_and_is_described(name, description):
-    assert example(f"{name}.yaml").title
+def test_each_example_loads_and_is_described(name, description, tmp_path):
+    if description.startswith("For optimize"):
+        (tmp_path / "problem.yaml").write_text(example_text(name))
+        assert load_problem(tmp_path / "problem.yaml").title != "problem"
+    else:
+        assert example(f"{name}.yaml").title
     assert example_text(name).startswith(f"# {description}\n")
 
 

@@ -1,0 +1,140 @@
+"""DIMACS `.cnf`, and `.wcnf` with a header or in the headerless form of 2022."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pdgame.collectives.problem import Constraint, DiscreteProblem
+from pdgame.collectives.tables import Factors, TableSum
+from pdgame.errors import InputError
+from pdgame.formats import dimacs
+from pdgame.game.labels import Names, Repeated
+from pdgame.messages import quoted
+
+MAX_LITERALS = 20  # A clause of k literals is a table of 2**k cells.
+
+
+class _Header(NamedTuple):
+    line: int
+    variables: int
+    clauses: int
+    is_weighted: bool
+    top: float  # A clause of this weight or more is hard.
+
+
+class _Clause(NamedTuple):
+    line: int
+    weight: float
+    literals: list[int]
+
+
+def read_clauses(text: str, *, weighted: bool) -> DiscreteProblem:
+    """The weight of the violated clauses, over variables that are 0 for false and 1 for true.
+
+    `weighted` says whether a file without a header has weights.
+    """
+    records = list(dimacs.records(text))
+    header = _header(*records.pop(0)) if records and records[0][1][0] == "p" else None
+    if header is None and not weighted:
+        raise InputError("the header is missing. Start with a line 'p cnf VARIABLES CLAUSES'.")
+    clauses = list(_clauses(records, header))
+    if header and header.clauses != len(clauses):
+        raise dimacs.miscount(header.line, header.clauses, len(clauses), "clauses")
+    used = (abs(literal) for clause in clauses for literal in clause.literals)
+    count = header.variables if header else max(used, default=0)
+    if not count:
+        raise InputError("there are no clauses. Write a weight, the literals and 0 on each line.")
+    clauses = [c for c in clauses if c.weight and len(set(map(abs, c.literals))) == len(c.literals)]
+    _check_size(clauses)
+    top = header.top if header else math.inf
+    soft = [clause for clause in clauses if clause.weight < top]
+    hard = [clause._replace(weight=1.0) for clause in clauses if clause.weight >= top]
+    notes: tuple[str, ...] = ()
+    if hard and not soft:
+        soft, hard, notes = hard, [], ("Every clause is hard, so the value counts those violated.",)
+    return DiscreteProblem(
+        names=Names(range(1, count + 1)),
+        values=Repeated((0, 1), count),
+        cost=_tables(soft, count),
+        constraints=[Constraint(_tables(hard, count))] if hard else [],
+        is_satisfaction=not hard and all(clause.weight == 1 for clause in soft),
+        notes=notes,
+    )
+
+
+def _header(line: int, words: list[str]) -> _Header:
+    weighted = words[1:2] == ["wcnf"]
+    if not (words[1:2] == ["cnf"] or weighted) or not 4 <= len(words) <= 4 + weighted:
+        raise InputError(
+            f"line {line}: the header must be 'p cnf VARIABLES CLAUSES' or "
+            f"'p wcnf VARIABLES CLAUSES TOP'. Found {quoted(' '.join(words))}."
+        )
+    variables = dimacs.variable_count(words[2], line, "variables")
+    clauses = dimacs.whole(words[3], line, "the number of clauses")
+    top = dimacs.weight(words[4], line) if words[4:] else math.inf
+    return _Header(line, variables, clauses, weighted, top)
+
+
+def _clauses(records: list[tuple[int, list[str]]], header: _Header | None) -> Iterator[_Clause]:
+    """A clause ends at 0, wherever the lines break. The last may end with the file."""
+    most = header.variables if header else dimacs.MAX_VARIABLES
+    weighted = header is None or header.is_weighted
+    start, weight, literals, done = 0, 1.0, [], 0
+    for line, words in records:
+        for word in words:
+            if not start:
+                if word == "0" and not weighted and header and done == header.clauses:
+                    continue  # Some generators close the file with a 0 of its own.
+                start = line
+                if weighted:
+                    weight = math.inf if word == "h" else dimacs.weight(word, line)
+                    if weight < 0:
+                        raise InputError(f"line {line}: a weight must be at least 0, got {word}.")
+                    continue
+            literal = dimacs.whole(word, line, "a literal")
+            if abs(literal) > most:
+                remedy = "Correct it, or the header." if header else "Renumber the variables."
+                raise InputError(
+                    f"line {line}: the literal {quoted(word)} is beyond variable {most:,}. {remedy}"
+                )
+            if literal:
+                literals.append(literal)
+            else:
+                yield _Clause(start, weight, list(dict.fromkeys(literals)))
+                start, literals, done = 0, [], done + 1
+    if start:
+        yield _Clause(start, weight, list(dict.fromkeys(literals)))
+
+
+def _check_size(clauses: Sequence[_Clause]) -> None:
+    cells = 0
+    for line, _, literals in clauses:
+        if len(literals) > MAX_LITERALS:
+            raise InputError(
+                f"line {line}: this clause has {len(literals):,} literals, and the limit is "
+                f"{MAX_LITERALS}. Split it with extra variables, or use a SAT solver."
+            )
+        cells += 2 ** len(literals)
+        if cells > dimacs.MAX_CELLS:
+            raise InputError(
+                f"line {line}: the clauses so far take more than {dimacs.MAX_CELLS:,} table "
+                "cells, at 2^k for k literals. Split the long ones, or use a SAT solver."
+            )
+
+
+def _tables(clauses: Sequence[_Clause], count: int) -> TableSum:
+    by_length = defaultdict(list)
+    for clause in clauses:
+        by_length[len(clause.literals)].append(clause)
+    constant = sum(clause.weight for clause in by_length.pop(0, []))
+    factors = []
+    for length, group in by_length.items():
+        literals = np.array([clause.literals for clause in group], dtype=np.int64)
+        tables = np.zeros((len(group), *[2] * length))
+        violating = (literals < 0).astype(np.int64).T
+        tables[(np.arange(len(group)), *violating)] = [clause.weight for clause in group]
+        factors.append(Factors(np.abs(literals) - 1, tables))
+    return TableSum(np.full(count, 2, dtype=np.int64), factors, float(constant))

@@ -1,0 +1,55 @@
+"""What the DIMACS formats share: comment lines, a `p` line, and whole numbers."""
+
+import math
+from collections.abc import Iterator
+
+from pdgame.errors import InputError
+from pdgame.formats.numbers import parse_number
+from pdgame.messages import quoted
+
+MAX_VARIABLES = 5_000_000
+MAX_CELLS = 50_000_000  # Of all tables together: 400 MB.
+
+
+def records(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The number and the words of each line that is no comment, up to SATLIB's closing `%`."""
+    for line, content in enumerate(text.lower().splitlines(), 1):
+        words = content.split()
+        if words == ["%"]:
+            return
+        if words and words[0][0] not in "c#%\x1a":
+            yield line, words
+
+
+def whole(word: str, line: int, what: str) -> int:
+    try:
+        return int(word)
+    except ValueError:
+        raise InputError(
+            f"line {line}: {what} must be a whole number. Found {quoted(word)}."
+        ) from None
+
+
+def weight(word: str, line: int) -> float:
+    number = parse_number(word)
+    if number is None or not math.isfinite(number):
+        raise InputError(f"line {line}: a weight must be a finite number. Found {quoted(word)}.")
+    return number
+
+
+def variable_count(word: str, line: int, noun: str) -> int:
+    """A size from a header, checked before anything of that size is made."""
+    count = whole(word, line, f"the number of {noun}")
+    if not 1 <= count <= MAX_VARIABLES:
+        raise InputError(
+            f"line {line}: the number of {noun} must be from 1 to {MAX_VARIABLES:,}. "
+            f"Found {quoted(word)}."
+        )
+    return count
+
+
+def miscount(line: int, declared: int, found: int, noun: str) -> InputError:
+    return InputError(
+        f"line {line}: the header declares {declared:,} {noun}, and the file has {found:,}. "
+        "Check that the file is complete, or correct the header."
+    )

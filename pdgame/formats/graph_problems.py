@@ -1,0 +1,126 @@
+"""Problems on graphs: colouring from DIMACS `.col`, and max-cut from edge lists."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pdgame.arrays import Floats, Ints
+from pdgame.collectives.problem import DiscreteProblem
+from pdgame.collectives.tables import Factors, TableSum
+from pdgame.errors import InputError
+from pdgame.formats import dimacs
+from pdgame.formats.edge_list import read_edge_list
+from pdgame.formats.numbers import parse_number
+from pdgame.game.labels import Names, Repeated
+from pdgame.messages import counted, quoted
+
+
+def read_colouring(text: str, colors: float | None) -> DiscreteProblem:
+    """The number of edges whose ends have one colour. Colours are numbered from 1."""
+    if colors is None:
+        raise InputError("a graph to colour needs a number of colours, as in --set colors=4.")
+    if colors < 1 or colors != int(colors):
+        raise InputError(f"colors must be a whole number from 1, got {colors:g}.")
+    records = dimacs.records(text)
+    top, words = next(records, (1, []))
+    if len(words) != 4 or words[0] != "p":
+        raise InputError(f"line {top}: the header is missing. Start with 'p edge NODES EDGES'.")
+    count = dimacs.variable_count(words[2], top, "nodes")
+    declared = dimacs.whole(words[3], top, "the number of edges")
+    pairs = []
+    for line, words in records:
+        if words[0] == "e" and len(words) in (3, 4):
+            pairs.append(_ends(words[1:3], line, count))
+        elif words[0] != "n":  # The weight of a node, which colouring does not use.
+            raise InputError(f"line {line}: an edge is 'e 1 2'. Found {quoted(' '.join(words))}.")
+    listed = np.array(pairs, dtype=np.int64).reshape(-1, 2)
+    edges = np.unique(np.sort(listed, axis=1), axis=0)
+    # Published files list an edge once or in both directions, and count it either way.
+    if declared not in (len(listed), len(edges), 2 * len(edges)):
+        raise dimacs.miscount(top, declared, len(listed), "edges")
+    loops, size = edges[:, 0] == edges[:, 1], int(colors)
+    if max(len(edges), 1) * size**2 + count * size > dimacs.MAX_CELLS:
+        raise InputError(
+            f"{colors:g} colours on this graph take more than {dimacs.MAX_CELLS:,} table cells. "
+            "Use fewer colours."
+        )
+    edges = edges[~loops]
+    factors = [Factors(edges, np.tile(np.eye(size), (len(edges), 1, 1)))] if len(edges) else []
+    return DiscreteProblem(
+        names=Names(range(1, count + 1)),
+        values=Repeated(range(1, size + 1), count),
+        cost=TableSum(np.full(count, size, dtype=np.int64), factors),
+        is_satisfaction=True,
+        notes=_loop_notes(int(loops.sum())),
+    )
+
+
+def read_max_cut(text: str) -> DiscreteProblem:
+    """The weight of the edges between side 0 and side 1, to be maximised."""
+    records = list(dimacs.records(text))
+    if not (
+        len(records) > 1 and len(records[0][1]) == 2 and all(map(str.isdecimal, records[0][1]))
+    ):
+        return _listed_cut(text)
+    (top, header), body = records[0], records[1:]
+    declared = dimacs.whole(header[1], top, "the number of edges")
+    if len(body[0][1]) == 2 and declared == len(body):
+        raise InputError(
+            f"line {top}: {quoted(' '.join(header))} may be a header or an edge. Write a weight, "
+            "such as 1, after each edge."
+        )
+    if len(body[0][1]) != 3 or parse_number(body[0][1][2]) is None:
+        return _listed_cut(text)
+    count = dimacs.variable_count(header[0], top, "nodes")
+    pairs, weights = [], []
+    for line, words in body:
+        if len(words) != 3:
+            raise InputError(
+                f"line {line}: an edge is two nodes and a weight. Found {quoted(' '.join(words))}."
+            )
+        pairs.append(_ends(words[:2], line, count))
+        weights.append(dimacs.weight(words[2], line))
+    if declared != len(body):
+        raise dimacs.miscount(top, declared, len(body), "edges")
+    return _cut(Names(range(1, count + 1)), np.array(pairs, dtype=np.int64), np.array(weights), ())
+
+
+def _listed_cut(text: str) -> DiscreteProblem:
+    try:
+        graph = read_edge_list(text)
+    except InputError as error:
+        cause, setting, _ = str(error).partition("Say which under 'network'")
+        remedy = "Start the file with the header source,target,weight." if setting else ""
+        raise InputError(f"read as an edge list for max-cut: {cause}{remedy}") from None
+    return _cut(graph.names, graph.edges, graph.weights, graph.notes)
+
+
+def _cut(
+    names: Sequence[str], edges: Ints, weights: Floats, notes: tuple[str, ...]
+) -> DiscreteProblem:
+    kept = edges[:, 0] != edges[:, 1]
+    edges, weights = edges[kept], weights[kept]
+    if repeats := len(edges) - len(np.unique(edges.min(axis=1) * len(names) + edges.max(axis=1))):
+        notes += (f"The file has {counted(repeats, 'repeated edge')}, whose weights add up.",)
+    factors = [Factors(edges, weights[:, None, None] * (np.eye(2) - 1))] if len(edges) else []
+    return DiscreteProblem(
+        names=names,
+        values=Repeated((0, 1), len(names)),
+        cost=TableSum(np.full(len(names), 2, dtype=np.int64), factors),
+        sign=-1.0,
+        notes=notes + _loop_notes(int((~kept).sum())),
+    )
+
+
+def _ends(words: list[str], line: int, count: int) -> list[int]:
+    ends = [dimacs.whole(word, line, "a node") - 1 for word in words]
+    if min(ends) < 0 or max(ends) >= count:
+        raise InputError(
+            f"line {line}: the header numbers the nodes from 1 to {count:,}. "
+            f"Found {quoted(' '.join(words))}. Correct the edge, or the header."
+        )
+    return ends
+
+
+def _loop_notes(count: int) -> tuple[str, ...]:
+    return (f"Left out {counted(count, 'edge')} from a node to itself.",) if count else ()

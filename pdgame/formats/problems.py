@@ -1,0 +1,79 @@
+"""Load a problem for `optimize` or `sample`, in whichever format its file has."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+from pdgame.collectives.problem import Problem
+from pdgame.errors import InputError
+from pdgame.formats.clauses import read_clauses
+from pdgame.formats.files import FORMATS, parse_game, suggest_example
+from pdgame.formats.graph_problems import read_colouring, read_max_cut
+from pdgame.formats.nodes import parse_yaml
+from pdgame.formats.team_games import team_problem
+from pdgame.formats.text import FilePath, decode, read_bytes, source_name
+from pdgame.formats.yaml_problem import check_overrides, read_problem
+from pdgame.messages import located, quoted
+
+_BY_EXTENSION = (
+    {f".{form.name}": "game" for form in FORMATS if form.name != "csv"}
+    | dict.fromkeys((".yaml", ".yml", ".json"), "yaml")
+    | {".cnf": "cnf", ".wcnf": "wcnf", ".col": "col"}
+)
+# For any other name, the first of these that the text holds. What holds none is an edge list.
+_MARKS = {
+    "cnf": r"^[ \t]*p[ \t]+w?cnf\b",
+    "col": r"^[ \t]*p[ \t]+(?:edges?|col)[ \t]+\d+[ \t]+\d",
+    "yaml": r"^[ \t{\"]*+(?:variables|m..imi[sz]e|players|network|symmetric|counts)\"? *:",
+    "wcnf": r"^(?:h|\d+)(?: +-?[1-9]\d*+){2,} +0\s*$|^h +-?\d+ +0\s*$",
+    "game": r'\A\s*(?:NFG|EFG|#B?AGG)\s|\A[^#%\n]*payoff|,"\(?-?[\d.]+, *-?[\d.]+\)?",',
+}
+
+
+def load_problem(path: FilePath, /, **parameters: Any) -> Problem:
+    """Read a problem from a file, or from standard input for "-". Keywords override parameters.
+
+    A DIMACS `.col` file has one parameter, `colors`, which must be given.
+    """
+    path = os.fspath(path)
+    if path != "-" and not os.path.exists(path):
+        suggest_example(path)
+    data, name = read_bytes(path), source_name(path)
+    stem, extension = os.path.splitext(os.path.basename(path))
+    kind = _BY_EXTENSION.get(extension.lower())
+    with located(name):
+        problem = None if kind == "game" else _read(decode(data), kind, parameters)
+    if problem is None:
+        game = parse_game(data, path, **parameters)
+        with located(name):
+            return team_problem(game)
+    title = name if path == "-" else stem.encode(errors="replace").decode()
+    return replace(problem, title=problem.title or title)
+
+
+def _read(text: str, kind: str | None, parameters: Mapping[str, Any]) -> Problem | None:
+    """The problem in a text, or None if it holds a game."""
+    marked = (k for k, mark in _MARKS.items() if re.search(mark, text[:100_000], re.I | re.M))
+    kind = kind or next(marked, "cut")
+    if kind == "game":
+        return None
+    if kind == "yaml":
+        root = parse_yaml(text)
+        keys = root.mapping("the problem", "{variables: ..., minimize: ...}").keys()
+        is_game = "variables" not in keys and keys & {"players", "network", "symmetric", "counts"}
+        return None if is_game else read_problem(root, _numbers(parameters))
+    check_overrides(parameters, ["colors"] if kind == "col" else [])
+    if kind == "col":
+        return read_colouring(text, _numbers(parameters).get("colors"))
+    return read_max_cut(text) if kind == "cut" else read_clauses(text, weighted=kind == "wcnf")
+
+
+def _numbers(parameters: Mapping[str, Any]) -> dict[str, float]:
+    for name, value in parameters.items():
+        if not isinstance(value, Real) or not math.isfinite(value):
+            raise InputError(f"the parameter {quoted(name)} must be one finite number: {value!r}.")
+    return {name: float(value) for name, value in parameters.items()}
