@@ -12,6 +12,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pdgame.batch.jobs import Outcome as Outcome
     from pdgame.batch.run import sweep_many as sweep_many
+    from pdgame.collectives.continuous.minimize import minimize as minimize
+    from pdgame.collectives.continuous.optimizer import Optimizer as Optimizer
+    from pdgame.collectives.continuous.options import ContinuousOptions as ContinuousOptions
+    from pdgame.collectives.optimize import optimize as optimize
+    from pdgame.collectives.optimum import Interrupted as Interrupted
+    from pdgame.collectives.optimum import Optimum as Optimum
+    from pdgame.collectives.program import Program as Program
+    from pdgame.collectives.sampling.result import Sample as Sample
+    from pdgame.collectives.sampling.run import sample as sample
     from pdgame.equilibrium.branches import Diagram as Diagram
     from pdgame.equilibrium.branches import branches as branches
     from pdgame.equilibrium.brouwer import Brouwer as Brouwer
@@ -51,6 +60,7 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that a command pays only for what it runs.
 _HOMES = {
     "Brouwer": "equilibrium.brouwer",
+    "ContinuousOptions": "collectives.continuous.options",
     "ConvergenceError": "errors",
     "Diagram": "equilibrium.branches",
     "Equilibrium": "equilibrium.result",
@@ -58,9 +68,14 @@ _HOMES = {
     "Fit": "estimation.result",
     "Game": "game.game",
     "InputError": "errors",
+    "Interrupted": "collectives.optimum",
+    "Optimum": "collectives.optimum",
+    "Optimizer": "collectives.continuous.optimizer",
     "Outcome": "batch.jobs",
     "PdgameError": "errors",
+    "Program": "collectives.program",
     "Report": "equilibrium.rationality",
+    "Sample": "collectives.sampling.result",
     "anneal": "equilibrium.solve",
     "branches": "equilibrium.branches",
     "compare": "gambit.compare",
@@ -73,11 +88,14 @@ _HOMES = {
     "load": "formats.files",
     "load_problem": "formats.problems",
     "log_likelihood": "estimation.fit",
+    "minimize": "collectives.continuous.minimize",
+    "optimize": "collectives.optimize",
     "plot": "report.plots",
     "rationality": "equilibrium.rationality",
     "read_choices": "formats.choices",
     "read_samples": "formats.choices",
     "represent": "game.representation",
+    "sample": "collectives.sampling.run",
     "save": "formats.files",
     "simulate": "estimation.simulate",
     "solve": "equilibrium.solve",

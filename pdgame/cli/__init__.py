@@ -22,6 +22,8 @@ COMMANDS = (
     "simulate",
     "branches",
     "report",
+    "optimize",
+    "sample",
     "example",
     "generate",
     "convert",

@@ -1,4 +1,4 @@
-"""The bundled games. The first line of each file is a comment that describes it."""
+"""The bundled games and problems. The first line of each file is a comment that describes it."""
 
 from importlib.resources import files
 
@@ -31,8 +31,10 @@ def examples() -> dict[str, str]:
 
 
 def _texts() -> dict[str, str]:
+    games = files("pdgame.games")
     return {
         file.name.removesuffix(".yaml"): file.read_text(encoding="utf-8")
-        for file in sorted(files("pdgame.games").iterdir(), key=lambda file: file.name)
+        for folder in (games, games / "problems")
+        for file in sorted(folder.iterdir(), key=lambda file: file.name)
         if file.name.endswith(".yaml")
     }

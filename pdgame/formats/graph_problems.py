@@ -92,7 +92,8 @@ def _listed_cut(text: str) -> DiscreteProblem:
         cause, setting, _ = str(error).partition("Say which under 'network'")
         remedy = "Start the file with the header source,target,weight." if setting else ""
         raise InputError(f"read as an edge list for max-cut: {cause}{remedy}") from None
-    return _cut(graph.names, graph.edges, graph.weights, graph.notes)
+    assert graph.weights is not None
+    return _cut(graph.players, graph.edges, graph.weights, graph.notes)
 
 
 def _cut(

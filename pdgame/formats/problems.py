@@ -30,7 +30,8 @@ _MARKS = {
     "col": r"^[ \t]*p[ \t]+(?:edges?|col)[ \t]+\d+[ \t]+\d",
     "yaml": r"^[ \t{\"]*+(?:variables|m..imi[sz]e|players|network|symmetric|counts)\"? *:",
     "wcnf": r"^(?:h|\d+)(?: +-?[1-9]\d*+){2,} +0\s*$|^h +-?\d+ +0\s*$",
-    "game": r'\A\s*(?:NFG|EFG|#B?AGG)\s|\A[^#%\n]*payoff|,"\(?-?[\d.]+, *-?[\d.]+\)?",',
+    # The last two are payoff tables: with a row for each profile, and square with matching labels.
+    "game": r"\A\s*(?:NFG|EFG|#B?AGG)\s|\A[^#%\n]*payoff|\A([,;\t])([^,;\t\n]+)\1.*\n\2\1",
 }
 
 

@@ -14,7 +14,7 @@ def mean_actions(game, beta):
 
 @pytest.mark.parametrize(("name", "description"), examples().items())
 def test_each_example_loads_and_is_described(name, description, tmp_path):
-    if description.startswith("For optimize"):
+    if "\nvariables:" in example_text(name):
         (tmp_path / "problem.yaml").write_text(example_text(name))
         assert load_problem(tmp_path / "problem.yaml").title != "problem"
     else:

@@ -9,15 +9,18 @@ from pdgame.report.plots.files import format_of
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from pdgame.collectives.optimum import Optimum
+    from pdgame.collectives.sampling.result import Sample
     from pdgame.equilibrium.branches import Diagram
     from pdgame.equilibrium.result import Equilibrium
     from pdgame.estimation.result import Fit
 
 
 def plot(
-    result: "Equilibrium | Sequence[Equilibrium] | Diagram | Fit", path: FilePath | None = None
+    result: "Equilibrium | Sequence[Equilibrium] | Diagram | Fit | Optimum | Sample",
+    path: FilePath | None = None,
 ) -> "Figure":
-    """Draw the result of `solve`, `sweep`, `branches` or `fit`.
+    """Draw the result of `solve`, `sweep`, `branches`, `fit`, `optimize` or `sample`.
 
     With `path`, also save it, as the PNG, SVG or PDF that the extension names.
     """

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
+from pdgame.collectives.optimum import Optimum
+from pdgame.collectives.sampling.result import Sample
 from pdgame.equilibrium.branches import MOST_ACTIONS, Diagram
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.errors import InputError
@@ -12,12 +14,20 @@ from pdgame.report.plots.bars import bars_figure
 from pdgame.report.plots.diagram import diagram_figure
 from pdgame.report.plots.fit import fit_figure
 from pdgame.report.plots.network import is_network, network_figure
+from pdgame.report.plots.optimum import optimum_figure
 from pdgame.report.plots.paths import Paths, is_searchable
+from pdgame.report.plots.sample import sample_figure
 from pdgame.report.plots.sweep import sweep_figure
 
 
-def figure_of(result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit) -> Figure:
+def figure_of(
+    result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit | Optimum | Sample,
+) -> Figure:
     """Draw a result."""
+    if isinstance(result, Optimum):
+        return optimum_figure(result)
+    if isinstance(result, Sample):
+        return sample_figure(result)
     if isinstance(result, Fit):
         return fit_figure(result)
     if isinstance(result, Diagram):
@@ -32,7 +42,8 @@ def figure_of(result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit) -> Fi
         isinstance(result, Sequence) and result and all(isinstance(r, Equilibrium) for r in result)
     ):
         raise InputError(
-            f"cannot plot {result!r:.60}. Give the result of solve, sweep, branches or fit."
+            f"cannot plot {result!r:.60}. Give the result of solve, sweep, branches, fit, "
+            "optimize or sample."
         )
     first = result[0]
     if any(other.game is not first.game or other.beta != first.beta for other in result[1:]):

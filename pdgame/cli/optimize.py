@@ -1,0 +1,139 @@
+"""`pdgame optimize`."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, get_args
+
+import click
+
+from pdgame.cli import INTERRUPTED, options, remark
+from pdgame.cli.output import Output, output_options
+from pdgame.cli.progress import Bar, progress_bar
+from pdgame.cli.values import one_setting
+from pdgame.collectives.continuous.options import Model, Schedule
+from pdgame.collectives.discrete.options import ESTIMATORS, UPDATES, UTILITIES
+from pdgame.collectives.ledger import Ledger
+from pdgame.collectives.optimize import optimize
+from pdgame.collectives.optimum import Interrupted
+from pdgame.collectives.program import Program
+from pdgame.errors import InputError
+from pdgame.formats.problems import load_problem
+from pdgame.report.optimum import OptimumView, remarks
+
+_COUNT = click.IntRange(min=1)
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def _choice(
+    flag: str, choices: tuple[str, ...], description: str
+) -> Callable[[options.Callback], options.Callback]:
+    """An option whose first choice is the default."""
+    words = f"{description}: {choices[0]} (the default), {', '.join(choices[1:])}."
+    return click.option(flag, type=click.Choice(choices), metavar="KIND", help=words)
+
+
+@click.command("optimize", short_help="Find the best point of one shared objective.")
+@click.argument("source", metavar="PROBLEM")
+@click.option("--budget", type=_COUNT, metavar="N", help="The most evaluations to make.")
+@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="Default: a new one.")
+@click.option(
+    "--set", "settings", metavar="NAME=VALUE", multiple=True,
+    help="Give a parameter of the problem another value. May be repeated.",
+)  # fmt: skip
+@click.option("--colors", type=_COUNT, metavar="K", help="How many colours a .col graph gets.")
+@click.option("--noisy", is_flag=True, help="The objective varies between evaluations.")
+@options.time_limit_option("Stop after this long, with the best point so far.")
+@output_options(default="table")
+@options.plot_option
+@click.option(
+    "--command", "program", metavar="PROGRAM",
+    help="Run this for each point. It reads the point as JSON, or from arguments such as {x}, and "
+    "prints the value on its last line.",
+)  # fmt: skip
+@click.option("--maximize", is_flag=True, help="Seek the program's highest value.")
+@click.option("--jobs", type=_COUNT, default=1, metavar="N", help="Runs of the program at once.")
+@click.option("--command-limit", type=float, metavar="SECONDS", help="A longer run has failed.")
+@click.option("--batch", type=int, metavar="N", help="Points between updates.")
+@_choice("--estimator", ESTIMATORS, "Discrete: how expected costs are found")
+@_choice("--update", UPDATES, "Discrete: how the distribution moves")
+@_choice("--utility", UTILITIES, "Discrete: what each variable is credited with")
+@click.option(
+    "--noisy-actions", is_flag=True, default=None,
+    help="Discrete: values are commands, which are carried out with slips.",
+)  # fmt: skip
+@click.option("--step", type=float, metavar="A", help="Discrete: how far each update moves.")
+@click.option("--ageing", type=float, metavar="G", help="Discrete: the weight old samples keep.")
+@click.option("--beta-start", type=float, metavar="B", help="Discrete: the first β.")
+@click.option("--beta-end", type=float, metavar="B", help="Discrete: the last β.")
+@_choice("--model", get_args(Model), "Continuous: the form of the distribution")
+@_choice("--schedule", get_args(Schedule), "Continuous: what sets β")
+@click.option(
+    "--surrogate/--no-surrogate", default=None,
+    help="Continuous: whether to consult a quadratic fit. By default, where it is cheap.",
+)  # fmt: skip
+@click.option("--components", type=int, metavar="K", help="Continuous: the largest mixture.")
+def command(
+    source: str,
+    settings: tuple[str, ...],
+    colors: int | None,
+    output: Output,
+    plot: str | None,
+    program: str | None,
+    command_limit: float | None,
+    **choices: Any,
+) -> None:
+    """Search for the best point of PROBLEM: a problem file, a team game, a DIMACS .cnf, .wcnf or
+    .col file, or a graph for max-cut. Ctrl-C prints the best point so far.
+
+    \b
+      pdgame example rosenbrock | pdgame optimize -
+      pdgame optimize queen5_5.col --colors 5
+      pdgame optimize variables.yaml --command "python cost.py" --jobs 4
+    """
+    if program is None and (choices["maximize"] or choices["jobs"] > 1 or command_limit):
+        raise InputError(
+            "--maximize, --jobs and --command-limit are for a program. Add --command, or leave "
+            "them out."
+        )
+    given = {name: value for name, value in choices.items() if value is not None}
+    with progress_bar() as bar, _endings_as_interrupts(), output.open([source]) as stream:
+        bar.begin("Reading")
+        parameters = {**one_setting(settings), **({"colors": colors} if colors else {})}
+        problem = load_problem(source, **parameters)
+        bar.begin("Searching")
+        objective = problem if program is None else Program(program, command_limit)
+        over = None if program is None else problem
+        try:
+            result = optimize(objective, over=over, progress=partial(_show, bar), **given)
+        except Interrupted as interrupt:
+            result = interrupt.result
+        output.write(OptimumView(result), stream)
+    if output.format == "csv":
+        for text in remarks(result):
+            remark(f"Note: {text}")
+    if plot:
+        from pdgame.report.plots import plot as draw
+
+        draw(result, plot)
+    if result.status == "interrupted":
+        raise click.exceptions.Exit(INTERRUPTED)
+
+
+def _show(bar: Bar, ledger: Ledger) -> None:
+    bar.jobs, bar.done, bar.failed = ledger.budget, ledger.evaluations, ledger.failures
+    bar.reach(ledger.beta, None)
+
+
+@contextmanager
+def _endings_as_interrupts() -> Iterator[None]:
+    """Treat a request to end as Ctrl-C, so that programs are ended and the best point is kept."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in _ENDINGS:
+                if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+                    before = signal.signal(number, signal.default_int_handler)
+                    stack.callback(signal.signal, number, before)
+        yield
