@@ -18,6 +18,8 @@ bench: .venv/.bench
 	$(BIN)/python scripts/bench_startup.py
 	$(BIN)/python scripts/bench_networks.py
 	$(BIN)/python scripts/bench_fit.py
+	$(BIN)/python scripts/bench_discrete.py
+	$(BIN)/python scripts/bench_continuous.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

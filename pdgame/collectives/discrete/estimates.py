@@ -55,7 +55,8 @@ class Reuse:
 
 def _slots(h: Floats, points: Ints) -> Ints:
     """Where each value of each point is in the flattened h."""
-    return points + h.shape[1] * np.arange(len(h))
+    slots: Ints = points + h.shape[1] * np.arange(len(h))
+    return slots
 
 
 def _tally(h: Floats, slots: Ints, amounts: Floats) -> Floats:

@@ -4,6 +4,9 @@ import math
 from dataclasses import dataclass
 from numbers import Integral
 
+import numpy as np
+
+from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.messages import listed
 
@@ -57,8 +60,9 @@ class DiscreteOptions:
         is_tuned = self.ageing is not None or self.batch is not None
         return is_tuned or self.noisy_actions or self.utility != "team"
 
-    def beta(self, progress: float, start: float, end: float) -> float:
+    def betas(self, progress: Floats | float, start: float, end: float) -> Floats:
         """β on a geometric schedule, from `start` to `end` unless others were chosen."""
         start = self.beta_start or min(start, self.beta_end or math.inf)
         end = self.beta_end or max(end, start)
-        return float(start * (end / start) ** progress)
+        betas: Floats = start * np.power(end / start, progress)
+        return betas

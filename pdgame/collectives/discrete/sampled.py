@@ -4,7 +4,7 @@ import numpy as np
 
 from pdgame.arrays import Floats, Ints
 from pdgame.collectives.discrete.estimates import Ageing, Reuse
-from pdgame.collectives.discrete.multipliers import Multipliers
+from pdgame.collectives.discrete.multipliers import Multipliers, unit
 from pdgame.collectives.discrete.options import DiscreteOptions
 from pdgame.collectives.discrete.updates import STEPS, normalised, updated, valid_values
 from pdgame.collectives.discrete.utilities import baseline_weights, most_evaluations, private_costs
@@ -31,8 +31,8 @@ class SampledSearch:
         units = np.zeros(0)
         if problem.constraints:
             excesses = self._excesses(self._draw(self._uniform, _PILOT))
-            units = np.array([self._unit(column) for column in excesses.T])
-        self._multipliers = Multipliers(problem, units)
+            units = np.array([unit(column, len(self._sizes)) for column in excesses.T])
+        self._multipliers = Multipliers(problem.constraints, units)
 
     def run(self) -> None:
         ledger, options, q = self._ledger, self._options, self._uniform
@@ -52,8 +52,8 @@ class SampledSearch:
                 return
             points = self._draw(h, min(batch, (left - 1) // each))
             estimates = estimator.estimate(h, points, self._credits(h, points))
-            scale = self._scale or 1.0
-            ledger.beta = options.beta(ledger.evaluations / ledger.budget, 1 / scale, 10 / scale)
+            scale, progress = self._scale or 1.0, ledger.evaluations / ledger.budget
+            ledger.beta = float(options.betas(progress, 1 / scale, 10 / scale))
             q = updated(options.update, q, estimates, self._valid, ledger.beta, step)
             self._centre_on(q, points)
 
@@ -80,24 +80,19 @@ class SampledSearch:
             weights = baseline_weights(self._options.utility, h, self._valid)
             credits = private_costs(points, weights, self._priced)
         if self._problem.constraints:
-            self._multipliers.adjust(self._excesses(points).mean(axis=0))
+            progress = self._ledger.evaluations / self._ledger.budget
+            self._multipliers.adjust(self._excesses(points).mean(axis=0), progress)
         return credits
 
     def _priced(self, points: Ints) -> Floats:
         """Costs with the constraints' penalties. A failure counts as worse than all the rest."""
         costs = self._ledger.evaluate(points)
-        self._scale = self._scale or self._unit(costs)
+        self._scale = self._scale or unit(costs, len(self._sizes))
         scale = self._scale or 1.0
         costs = _filled(costs, scale)
         if self._problem.constraints:
             costs = costs + scale * self._multipliers.penalties(self._excesses(points))
         return costs
-
-    def _unit(self, amounts: Floats) -> float:
-        """About how much one variable changes these amounts."""
-        known = amounts[np.isfinite(amounts)]
-        widest = float(np.ptp(known)) if len(known) else 0.0
-        return widest and widest * float((known / widest).std() / np.sqrt(len(self._sizes)))
 
     def _excesses(self, points: Ints) -> Floats:
         columns = [_filled(excess(points), 1.0) for excess, _ in self._problem.constraints]

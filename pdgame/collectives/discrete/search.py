@@ -1,20 +1,47 @@
-"""The entry to discrete optimisation."""
+"""The entry to discrete optimisation, which chooses between exact and sampled expectations."""
 
 import numpy as np
 
+from pdgame.collectives.discrete.exact import anneal_tables
 from pdgame.collectives.discrete.options import DiscreteOptions
 from pdgame.collectives.discrete.sampled import SampledSearch
+from pdgame.collectives.discrete.spins import anneal_spins, has_spin_form
 from pdgame.collectives.ledger import Ledger
 from pdgame.collectives.problem import DiscreteProblem
+from pdgame.collectives.tables import TableSum
+from pdgame.errors import InputError
 
 
 def default_budget(problem: DiscreteProblem, options: DiscreteOptions | None = None) -> int:
-    """Evaluations that suit the problem's size."""
-    return int(np.clip((500 if problem.is_noisy else 200) * (problem.sizes - 1).sum(), 200, 20_000))
+    """Evaluations that suit the problem, and the estimator that the options choose."""
+    if is_exact(problem, options or DiscreteOptions()):
+        return 20_000 if problem.is_satisfaction else 1000
+    each = 2000 if problem.is_noisy or (options and options.noisy_actions) else 200
+    return int(np.clip(each * (problem.sizes - 1).sum(), 200, 20_000))
+
+
+def is_exact(problem: DiscreteProblem, options: DiscreteOptions) -> bool:
+    """Whether the search computes expectations from tables, and counts sweeps as evaluations."""
+    parts = [problem.cost, *(excess for excess, _ in problem.constraints)]
+    has_tables = all(isinstance(part, TableSum) for part in parts)
+    if options.estimator == "auto":
+        return has_tables and not (problem.is_noisy or options.needs_samples)
+    if options.estimator == "exact" and not has_tables:
+        raise InputError(
+            "the exact estimator needs a cost and constraints that are sums of tables. "
+            "Use the ageing estimator for a black box."
+        )
+    return options.estimator == "exact"
 
 
 def search(ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions) -> None:
     """Minimise the ledger's problem until the ledger closes, or every table is satisfied."""
     problem = ledger.problem
     assert isinstance(problem, DiscreteProblem)
-    SampledSearch(problem, ledger, rng, options).run()
+    is_plain = options.update == "brouwer" and not (problem.constraints or problem.is_satisfaction)
+    if not is_exact(problem, options):
+        SampledSearch(problem, ledger, rng, options).run()
+    elif is_plain and isinstance(problem.cost, TableSum) and has_spin_form(problem.cost):
+        anneal_spins(problem.cost, ledger, rng, options)
+    else:
+        anneal_tables(problem, ledger, rng, options)
