@@ -1,0 +1,188 @@
+"""`sample`: checks the request, and chooses a method."""
+
+import math
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from pdgame.collectives.black_box import BlackBox, Values, space_of
+from pdgame.collectives.problem import ContinuousProblem, DiscreteProblem, Problem, no_objective
+from pdgame.collectives.sampling.chains import run_chains
+from pdgame.collectives.sampling.exact import enumerate_states, state_count
+from pdgame.collectives.sampling.importance import fit_marginals, importance
+from pdgame.collectives.sampling.mean_field import STARTS, Mode, find_modes, mean_field, mixture_of
+from pdgame.collectives.sampling.result import Estimates, Sample
+from pdgame.collectives.sampling.target import Progress, Target
+from pdgame.equilibrium.watch import new_watch
+from pdgame.errors import InputError
+
+CHAIN_METHODS = ("metropolis", "adaptive", "intelligent")
+METHODS = ("exact", "mean-field", "marginals", "importance", *CHAIN_METHODS)
+
+_LEAST_DRAWS, _MOST_DRAWS = 100, 10_000_000
+_BLOCK = 3
+_EXACT_WORK = 200_000_000  # Numbers read, up to which enumeration is the default.
+_PILOT_CELLS = 2_000_000
+
+
+def sample(
+    energy: Problem | Callable[[Any], float],
+    /,
+    beta: float = 1.0,
+    *,
+    values: Values | None = None,
+    over: Problem | None = None,
+    jobs: int = 1,
+    method: str | None = None,
+    draws: int | None = None,
+    block: int | None = None,
+    seed: int | None = None,
+    keep_draws: bool = False,
+    time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> Sample:
+    """Estimate ln Z, the mean energy and the marginals of p(x) = exp(−β × energy(x)) / Z.
+
+    The energy is a problem's cost, or a function of variables with these `values`, or of those of
+    the problem `over`. A function is given a dict if they have names, and otherwise a list.
+
+    Without a `method`, a small problem is enumerated. A larger one gets importance sampling if the
+    weights are even enough, and else Metropolis chains, which redraw `block` variables at once.
+    With `keep_draws`, the result's `kept` holds the draws.
+
+    >>> sample(lambda x: x[0], math.log(3), values=[[0, 1]]).marginals[0].round(3)
+    array([0.75, 0.25])
+    """
+    problem = _checked_problem(_problem_of(energy, values, over, jobs), method)
+    if not (isinstance(beta, Real) and 0 <= float(beta) < math.inf):
+        raise InputError(f"β must be one finite number, at least 0, got {beta!r}. 0 is uniform.")
+    seed = secrets.randbits(32) if seed is None else _whole("the seed", seed, 0, math.inf)
+    usual_draws = min(max(40_000_000 // len(problem.names), 2_000), 20_000)
+    draws = usual_draws if draws is None else _whole("draws", draws, _LEAST_DRAWS, _MOST_DRAWS)
+    if block is not None:
+        if method not in CHAIN_METHODS:
+            raise InputError(
+                f"a block is for the methods {', '.join(CHAIN_METHODS)}. Name one, or leave it out."
+            )
+        block = min(_whole("the block", block, 1, math.inf), len(problem.names))
+    target = Target(problem, float(beta), new_watch(time_limit, None, None), progress)
+    target.room_for(draws if keep_draws or method in ("importance", "marginals") else 0)
+    rng = np.random.default_rng(seed)
+
+    affordable = _EXACT_WORK / target.width if target.tables else max(draws, usual_draws)
+    modes: list[Mode] = []
+    if method == "exact" or (method is None and state_count(target) <= affordable):
+        found = enumerate_states(target, draws if keep_draws else 0, rng)
+    else:
+        modes = find_modes(target, draws, rng)
+        found = _estimate(target, method, modes, draws, block, keep_draws, rng)
+    cuts, errors = target.first[1:-1], found.flat_std_errors
+    changes = {
+        "warnings": (*found.warnings, *_cautions(target, found, len(modes))),
+        "kept": found.kept if keep_draws else None,
+    }
+    return Sample(
+        **vars(found) | changes,
+        problem=problem,
+        beta=target.beta,
+        seed=seed,
+        mode_bounds=tuple(mode.bound for mode in modes),
+        marginals=np.split(found.flat_marginals, cuts),
+        marginal_std_errors=None if errors is None else np.split(errors, cuts),
+    )
+
+
+def _estimate(
+    target: Target, method: str | None, modes: list[Mode], draws: int, block: int | None,
+    keep: bool, rng: np.random.Generator,
+) -> Estimates:  # fmt: skip
+    count, mixture = len(target.sizes), mixture_of(target, modes)
+    if method == "mean-field":
+        return mean_field(target, modes[0], draws if keep else 0, rng)
+    if method == "marginals":
+        return fit_marginals(target, draws, rng)
+    if method == "importance" or target.problem.constraints:
+        return importance(target, mixture, draws, rng)
+    # Where most starts end in a new solution, there are others that the mixture lacks.
+    if method in (None, "metropolis") and block is None and len(modes) <= STARTS // 2:
+        pilot = importance(target, mixture, min(max(_PILOT_CELLS // count, 200), 2_000), rng)
+        if not pilot.warnings and method:
+            block = count
+        elif not pilot.warnings:
+            found = importance(target, mixture, draws, rng)
+            if not found.warnings:
+                return found
+    block = block or min(_BLOCK, count)
+    return run_chains(target, method or "metropolis", modes, draws, block, keep, rng)
+
+
+def _cautions(target: Target, found: Estimates, modes: int) -> list[str]:
+    cautions = []
+    if modes > 1:
+        if found.method == "mean-field":
+            handling = "Only the best is shown, so the other modes are missing."
+        elif found.method == "marginals":
+            handling = "One product covers several modes poorly: compare with importance."
+        elif found.method == "importance":
+            handling = "The proposal covers each of them, but there may be others."
+        else:
+            handling = "Chains started from each of them, but there may be others."
+        cautions.append(f"Mean field has {modes} solutions from {STARTS} starts. {handling}")
+    if target.failures:
+        cautions.append(
+            f"Evaluations that failed or were not finite: {target.failures:,}. "
+            f"Those points count as having probability 0. {target.first_failure()}".rstrip()
+        )
+    return cautions
+
+
+def _problem_of(
+    energy: Problem | Callable[[Any], float], values: Values | None, over: Problem | None, jobs: int
+) -> Problem:
+    if isinstance(energy, DiscreteProblem | ContinuousProblem):
+        if values is not None or over or jobs != 1:
+            raise InputError("values, over and jobs are only for a function. Leave them out.")
+        return energy
+    if not callable(energy) or (values is None) == (over is None):
+        raise InputError(
+            f"cannot sample {energy!r:.60}. Give load_problem(path), or a function with either "
+            "values=[[a, b], ...] or over."
+        )
+    space = over or space_of(None, values)
+    if space.cost is not no_objective:
+        raise InputError("the problem has an objective of its own. Remove it to use a black box.")
+    named = bool(over) or isinstance(values, Mapping)
+    return replace(space, cost=BlackBox(energy, space, named=named, jobs=jobs))
+
+
+def _checked_problem(problem: Problem, method: str | None) -> DiscreteProblem:
+    if method not in (None, *METHODS):
+        raise InputError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    if not isinstance(problem, DiscreteProblem):
+        raise InputError(
+            "sample needs discrete variables, and these are continuous. Give each its values, "
+            "such as 0..1 step 0.05, in place of a range."
+        )
+    if not problem.names or problem.sizes.min() < 1:
+        raise InputError("there is nothing to sample. Give variables, each with some values.")
+    if problem.is_noisy:
+        raise InputError(
+            "sample needs an exact energy, and this problem is noisy. Remove the noise."
+        )
+    if problem.constraints and method in ("mean-field", *CHAIN_METHODS):
+        raise InputError(
+            f"{method} cannot keep to constraints. Use exact, importance or marginals, "
+            "or add a penalty to the energy instead."
+        )
+    return problem
+
+
+def _whole(name: str, value: object, least: int, most: float) -> int:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        limits = f"at least {least}" if most == math.inf else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number, {limits}, got {value!r}.")
+    return int(value)

@@ -1,0 +1,288 @@
+"""Expected values come from closed forms, or from enumeration by other code."""
+
+import itertools
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from pdgame import ConvergenceError, InputError, sample
+from pdgame.collectives.problem import Constraint, ContinuousProblem, DiscreteProblem
+from pdgame.collectives.sampling import products, sweeps
+from pdgame.collectives.sampling.importance import importance
+from pdgame.collectives.sampling.mean_field import exact_mode, find_modes, mixture_of
+from pdgame.collectives.sampling.products import Mixture
+from pdgame.collectives.sampling.target import Target
+from pdgame.collectives.tables import Factors, TableSum
+from pdgame.equilibrium.watch import UNWATCHED
+
+
+@pytest.fixture(autouse=True)
+def interpreted(monkeypatch):
+    monkeypatch.setenv("PDGAME_COMPILE", "never")
+
+
+def model(values, edges, bond, fields):
+    count = len(fields)
+    factors = [
+        Factors(np.array(edges), np.tile(bond, (len(edges), 1, 1))),
+        Factors(np.arange(count)[:, None], np.array(fields, dtype=float)),
+    ]
+    cost = TableSum(np.full(count, len(values)), factors)
+    return DiscreteProblem(names=list(map(str, range(count))), values=[values] * count, cost=cost)
+
+
+def spins(count, edges, field=0.0):
+    return model([-1, 1], edges, np.array([[-1.0, 1], [1, -1]]), [[field, -field]] * count)
+
+
+def ring(count):
+    return [(i, (i + 1) % count) for i in range(count)]
+
+
+PAIR = spins(2, [(0, 1)])
+ISING = spins(9, [(i, i + 1) for i in range(9) if i % 3 < 2] + [(i, i + 3) for i in range(6)], 0.1)
+POTTS = model([0, 1, 2], ring(6), -np.eye(3), [[-0.5, 0, 0]] + [[0, 0, 0]] * 5)
+# Each model, its β, and three places in the flat marginals.
+CASES = {
+    "warm": (ISING, 0.2, [1, 3, 9]),
+    "cold": (ISING, 0.6, [1, 3, 9]),
+    "potts": (POTTS, 1.0, [0, 3, 9]),
+}
+# ln Z, the mean energy and those marginals.
+EXACT = {
+    "warm": (6.486294, -2.536436, 0.516362, 0.518808, 0.521722),
+    "cold": (8.762316, -8.975819, 0.656077, 0.672250, 0.685771),
+    "potts": (9.509087, -3.710659, 0.451863, 0.377329, 0.345005),
+}
+
+
+def near(expected):
+    return pytest.approx(expected, abs=1e-6)
+
+
+def judge(problem, beta, proposal):
+    """KL(p‖h), the limit of ESS/N and the acceptance rate, from every state."""
+    points = np.array(list(itertools.product(*map(range, problem.sizes))))
+    p, h = np.exp(-beta * problem.cost(points)), np.exp(proposal.log_chances(points))
+    p /= p.sum()
+    flow = np.outer(p, h)
+    return p @ np.log(p / h), 1 / (p @ (p / h)), np.minimum(flow, flow.T).sum()
+
+
+def alone(target, q):
+    return Mixture(target.first, q[None], np.ones(1))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_enumeration(case):
+    problem, beta, places = CASES[case]
+    found = sample(problem, beta)
+    assert found.method == "exact"
+    assert [found.log_z, found.mean_energy, *found.flat_marginals[places]] == near(EXACT[case])
+
+
+def test_two_spins():
+    for beta in (0.0, 0.5, 2.0):
+        assert sample(PAIR, beta).log_z == near(math.log(4 * math.cosh(beta)))
+    warm, cold = (sample(PAIR, beta, method="mean-field", seed=0) for beta in (0.5, 2.0))
+    assert [warm.log_z, *warm.flat_marginals] == near([math.log(4), 0.5, 0.5, 0.5, 0.5])
+    proposal = alone(Target(PAIR, 0.5, UNWATCHED), warm.flat_marginals)
+    assert judge(PAIR, 0.5, proposal)[1] == near(0.824027)
+    # Uniform play is a saddle here, and must not count as a third solution.
+    assert [cold.marginals[0].max(), *cold.mode_bounds] == near([0.978752, 2.039342, 2.039342])
+    assert "other modes are missing" in cold.warnings[1]
+
+
+@pytest.mark.parametrize(
+    ("case", "q", "of_mean_field", "of_marginals"),
+    [  # The bound, KL(p‖q), ESS/N and the acceptance rate.
+        ("warm", (0.519386, 0.523489, 0.528759), (6.242333, 0.253750, 0.581010, 0.623931),
+         (6.242181, 0.253402, 0.583017, 0.624727)),
+        ("cold", (0.912552, 0.963584, 0.989752), (8.199997, 6.104715, 7.03e-11, 0.512880),
+         (6.730409, 2.350326, 0.003249, 0.155886)),
+        ("potts", (0.504607, 0.403859, 0.354459), (8.799648, 0.762263, 0.191633, 0.391054),
+         (8.795802, 0.752792, 0.207174, 0.394759)),
+    ],
+)  # fmt: skip
+def test_both_fits(case, q, of_mean_field, of_marginals):
+    problem, beta, places = CASES[case]
+    target, fit = (
+        Target(problem, beta, UNWATCHED),
+        sample(problem, beta, method="mean-field", seed=0),
+    )
+    assert fit.flat_marginals[places] == near(q)
+    assert [fit.log_z, *judge(problem, beta, alone(target, fit.flat_marginals))] == near(
+        of_mean_field
+    )
+    marginals = sample(problem, beta).flat_marginals
+    bound = exact_mode(target, marginals).bound
+    assert [bound, *judge(problem, beta, alone(target, marginals))] == near(of_marginals)
+
+
+def test_the_mixture_covers_the_mode_that_one_solution_misses(monkeypatch):
+    monkeypatch.setattr("pdgame.collectives.sampling.mean_field._PROPOSAL_TOLERANCE", 1e-12)
+    target, rng = Target(ISING, 0.6, UNWATCHED), np.random.default_rng(0)
+    best, second = find_modes(target, 0, rng)
+    assert [second.bound, *second.q[[1, 3, 9]]] == near([7.262221, 0.116509, 0.052935, 0.015190])
+    assert judge(ISING, 0.6, mixture_of(target, [best, second]))[1:] == near((0.399198, 0.711214))
+    assert importance(target, alone(target, best.q), 2000, rng).flat_marginals[9] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("case", "method", "largest_error"),
+    [
+        ("warm", "marginals", 0.1), ("potts", "marginals", 0.1), ("cold", "importance", 0.12),
+        ("potts", "importance", 0.1), ("cold", "metropolis", 0.2), ("potts", "adaptive", 0.1),
+        ("warm", "intelligent", 0.15), ("cold", "intelligent", 0.4),
+    ],
+)  # fmt: skip
+def test_estimates_are_within_four_of_their_errors(case, method, largest_error):
+    problem, beta, places = CASES[case]
+    found = sample(problem, beta, method=method, draws=6400, seed=1, keep_draws=True)
+    log_z, energy, *marginals = EXACT[case]
+    assert abs(found.mean_energy - energy) < 4 * found.mean_energy_std_error < 4 * largest_error
+    assert (abs(found.flat_marginals[places] - marginals) < 4 * found.flat_std_errors[places]).all()
+    if method in ("marginals", "importance"):
+        assert abs(found.log_z - log_z) < 4 * found.log_z_std_error < 0.15
+    assert any("2 solutions" in warning for warning in found.warnings) == (case == "cold")
+    assert found.kept.weights @ problem.cost(found.kept.points) == near(found.mean_energy)
+
+
+def many_chains(problem, beta, r, block, chains=10_000, length=50):
+    """Where many short chains end, and how often they last moved."""
+    target, rng = Target(problem, beta, UNWATCHED), np.random.default_rng(2)
+    states = products.draw(target.first, products.uniform(target.first), chains, rng)
+    energies = target.energies(states)
+    for _ in range(length):
+        sweep = sweeps.block_sweep(target, r, block, states, energies, rng, length)
+    return states, sweep.acceptance
+
+
+@pytest.mark.parametrize("block", [1, 2])
+def test_a_chain_without_the_proposal_ratio_would_fail(block, monkeypatch):
+    def law():
+        states, acceptance = many_chains(PAIR, 0.5, np.array([0.2, 0.8, 0.2, 0.8]), block)
+        return np.bincount(states @ [2, 1]) / len(states), acceptance
+
+    error = 4 * 0.5 / math.sqrt(10_000)
+    shares, acceptance = law()
+    assert shares == pytest.approx([0.365529, 0.134471, 0.134471, 0.365529], abs=error)
+    assert block == 1 or acceptance == pytest.approx(0.619318, abs=error)
+    monkeypatch.setattr(sweeps, "proposal_ratios", lambda _f, _r, x, _y: np.zeros(x.shape))
+    assert law()[0] == pytest.approx([0.050143, 0.073786, 0.073786, 0.802285], abs=error)
+
+
+def test_how_fast_a_chain_mixes_and_where_one_without_the_ratio_ends():
+    h = alone(Target(PAIR, 0.5, UNWATCHED), np.array([0.2, 0.8, 0.2, 0.8]))
+    corner = np.zeros((1, 2), int)  # Where p / h is largest, which sets the second eigenvalue.
+    assert 1 - np.exp(h.log_chances(corner) - 0.5 + sample(PAIR, 0.5).log_z) == near([0.890570])
+    points, q = np.array(list(np.ndindex(*[2] * 9))), sample(ISING, 0.2).flat_marginals
+    energies = ISING.cost(points)
+    law = np.exp(alone(Target(ISING, 0.2, UNWATCHED), q).log_chances(points) - 0.2 * energies)
+    assert np.average(energies, weights=law) == near(-2.668208)
+
+
+def test_intelligent_coordinates_without_the_ratio_would_fail(monkeypatch):
+    monkeypatch.setattr(sweeps, "proposal_ratios", lambda _f, _r, x, _y: np.zeros(x.shape))
+    tilted = spins(2, [(0, 1)], field=1.0)
+    found = sample(tilted, 0.5, method="intelligent", draws=3200, seed=1)
+    assert sample(tilted, 0.5).mean_energy - found.mean_energy > 8 * found.mean_energy_std_error
+
+
+@pytest.mark.parametrize(("block", "expected"), [(1, 0.869364), (3, 0.728231)])
+def test_acceptance_of_blocks(block, expected):
+    _, acceptance = many_chains(ISING, 0.2, sample(ISING, 0.2).flat_marginals, block, 3000, 8)
+    assert acceptance == pytest.approx(expected, abs=0.02)
+
+
+def test_local_changes_make_the_same_moves_as_whole_energies():
+    rng, sizes = np.random.default_rng(3), np.array([2, 3, 4, 1, 3])
+    scopes = [(2, 0, 1), (4, 1), (3, 2), (0,)]
+    factors = [Factors(np.array([s]), rng.normal(size=(1, *sizes[list(s)]))) for s in scopes]
+    cost = TableSum(sizes, factors)
+    problem = DiscreteProblem(names="abcde", values=list(map(range, sizes)), cost=cost)
+    states, proposed = rng.integers(sizes, size=(2, 50, 5))
+    moves = proposed, rng.permutation(5), 2, rng.normal(size=(50, 3))
+    twin, energies = states.copy(), cost(states)
+    whole = sweeps.by_whole_energies(Target(problem, 0.7, UNWATCHED), twin, cost(twin), *moves)
+    local = sweeps.by_local_changes.sized(0)(cost.terms, 0.7, states, energies, *moves)
+    assert (states == twin).all()
+    assert (local[0], local[1], energies) == (near(whole[0]), whole[1], near(cost(states)))
+
+
+def test_the_default_weights_draws_where_it_cannot_list_states():
+    found = sample(spins(40, ring(40)), 0.1, draws=2000, seed=0)
+    assert (found.method, found.warnings) == ("importance", ())
+    assert abs(found.log_z - 40 * math.log(2 * math.cosh(0.1))) < 4 * found.log_z_std_error
+
+
+def test_the_default_turns_to_chains_where_weights_are_uneven():
+    found = sample(spins(33, ring(33)), 0.45, draws=320, seed=0)
+    assert (found.method, found.block) == ("metropolis", 3)
+    assert abs(found.mean_energy + 33 * math.tanh(0.45)) < 4 * found.mean_energy_std_error < 3
+
+
+def test_chains_that_are_stuck_in_different_modes_say_so():
+    found = sample(ISING, 3.0, method="adaptive", block=1, draws=320, seed=0)
+    assert "chains disagree" in found.warnings[0]
+
+
+def test_uneven_weights_are_reported():
+    found = sample(ISING, 0.6, method="marginals", draws=4000, seed=0)
+    assert "worth only" in found.warnings[0]
+
+
+def test_a_black_box_that_fails_is_sampled_where_it_works():
+    def cost(points):
+        return np.where(points.sum(axis=1) == 0, np.nan, PAIR.cost(points))
+
+    for method in ("exact", "importance", "adaptive"):
+        found = sample(replace(PAIR, cost=cost), 1.0, method=method, draws=3200, seed=0)
+        expected = (2 / math.e - math.e) / (2 / math.e + math.e)
+        assert abs(found.mean_energy - expected) < 4 * found.mean_energy_std_error + 1e-12
+        assert "failed or were not finite" in found.warnings[-1]
+
+
+def test_a_function_that_always_fails_is_quoted():
+    with pytest.raises(InputError, match="ZeroDivisionError"):
+        sample(lambda _: 1 / 0, values=[range(10)] * 3)
+
+
+def test_mean_field_of_a_black_box():
+    found = sample(replace(ISING, cost=ISING.cost.__call__), 0.6, method="mean-field", seed=0)
+    assert found.log_z == pytest.approx(8.199997, abs=4 * found.log_z_std_error)
+    assert found.marginals[4][1] > 0.95
+
+
+def test_constraints_bar_points_or_are_refused():
+    problem = replace(PAIR, constraints=[Constraint(lambda x: x.sum(axis=1) - 1.0, True)])
+    for method in ("exact", "importance", "marginals"):
+        found = sample(problem, 0.5, method=method, draws=1000, seed=0)
+        assert abs(found.log_z - (math.log(2) - 0.5)) < 4 * found.log_z_std_error + 1e-12
+    with pytest.raises(InputError, match="metropolis cannot keep to constraints"):
+        sample(problem, method="metropolis")
+
+
+@pytest.mark.parametrize(
+    ("problem", "settings", "message"),
+    [
+        (ContinuousProblem(names="x", cost=sum, low=np.zeros(1), high=np.ones(1)), {}, "discrete"),
+        (replace(PAIR, is_noisy=True), {}, "noisy"),
+        (PAIR, {"beta": math.nan}, "finite"),
+        (PAIR, {"draws": 5}, "from 100"),
+        (PAIR, {"method": "gibbs"}, "no method"),
+        (PAIR, {"block": 2}, "a block is for"),
+        (spins(100, ring(100)), {"method": "exact"}, r"10\^30 states"),
+        (spins(100, ring(100)), {"method": "importance", "draws": 10**7}, "too many to hold"),
+    ],
+)
+def test_refusals(problem, settings, message):
+    with pytest.raises(InputError, match=message):
+        sample(problem, **settings)
+
+
+def test_running_out_of_time_raises():
+    with pytest.raises(ConvergenceError, match="ran out of time"):
+        sample(ISING, method="metropolis", time_limit=1e-9)
