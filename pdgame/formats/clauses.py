@@ -55,10 +55,14 @@ def read_clauses(text: str, *, weighted: bool) -> DiscreteProblem:
     notes: tuple[str, ...] = ()
     if hard and not soft:
         soft, hard, notes = hard, [], ("Every clause is hard, so the value counts those violated.",)
+    # One multiplier cannot steer many hard clauses, so each has a price in the cost as well. No
+    # point that meets the constraint pays it.
+    price = 2 * max((clause.weight for clause in soft), default=0.0)
+    priced = [clause._replace(weight=price) for clause in hard]
     return DiscreteProblem(
         names=Names(range(1, count + 1)),
         values=Repeated((0, 1), count),
-        cost=_tables(soft, count),
+        cost=_tables(soft + priced, count),
         constraints=[Constraint(_tables(hard, count))] if hard else [],
         is_satisfaction=not hard and all(clause.weight == 1 for clause in soft),
         notes=notes,

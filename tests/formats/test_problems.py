@@ -88,7 +88,7 @@ def test_cnf_counts_violated_clauses(read, name, text, encoding):
 )
 def test_hard_clauses_are_a_constraint(read, name, text):
     problem = read(name, text)
-    check(problem, lambda a, b: 3 * a + 5 * b)
+    assert problem.cost(np.array([[0, 1], [1, 0], [1, 1]])).tolist() == [5, 3, 8]
     check(problem, lambda a, b: int(not (a or b)), problem.constraints[0].excess)
 
 
@@ -127,6 +127,7 @@ def test_team_games(read):
         ("p.yaml", "variables: {x: 1..2}\ncommand: ls", "unknown key 'command'"),
         ("p.yaml", "variables: {x: 1..2}\nconstraints: x + 1", "no condition"),
         ("p.yaml", "players: {a: [x], b: [x]}\npayoffs: [[[1, 2]]]", "not a team game"),
+        ("m.csv", ",a,b\na,1,2\nb,0,1\n", "not a team game"),
         ("f.cnf", "p cnf 99999999999 1\n1 0", "line 1: the number of variables"),
         ("f.cnf", "p cnf 2 2\n1 0", "declares 2 clauses, and the file has 1"),
         ("f.cnf", "p cnf 2 1\n1 3 0", "line 2: the literal '3'"),
