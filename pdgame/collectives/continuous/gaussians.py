@@ -6,7 +6,6 @@ from pdgame.arrays import Floats
 from pdgame.collectives.continuous.density import Mixture, log_sum
 from pdgame.collectives.continuous.samples import effective_size
 
-PRIOR_SIZE = 2.0  # The previous covariance counts as this many points.
 EM_ROUNDS = 6
 
 
@@ -25,7 +24,8 @@ def fit_gaussian(
     mean, covariance = moments(points, weights)
     if prior is not None:
         size = effective_size(weights / weights.max())
-        covariance = (size * covariance + PRIOR_SIZE * prior) / (size + PRIOR_SIZE)
+        prior_size = max(2, len(mean) - 8)  # A larger matrix needs a longer memory.
+        covariance = (size * covariance + prior_size * prior) / (size + prior_size)
     variances = covariance.diagonal()
     if is_product:
         covariance = np.diag(variances)

@@ -12,10 +12,10 @@ from pdgame.collectives.continuous.samples import Archive
 from pdgame.collectives.continuous.surrogate import surrogate_gaussian
 from pdgame.collectives.continuous.validation import cross_validated_beta
 
-INFLATION = 1.2  # Of the covariance from which a batch is drawn.
 START_SPREAD = 0.15  # The standard deviation about a given starting point.
 CHEAP_SURROGATE = 12  # Dimensions. The work of a quadratic fit grows as their sixth power.
 NOISY_SHARE = 0.05  # Under noise, the effective sample size is at least this share of the samples.
+POWER_STEP = 0.1  # The change, at each batch, in the power of H in the weights.
 PATIENCE = 30  # Batches without a better point, and one more for each dimension.
 
 
@@ -36,6 +36,11 @@ class Run:
         self._is_noisy = is_noisy
         self._batch = breadth * (options.batch or 10 + 2 * dimension)
         self._size = breadth * 2 * (dimension + 1)
+        # Beyond 10 dimensions 1/H varies so much that it uses up the effective sample size.
+        self._power = self._most_power = min(1.0, max(0.5, 10 / dimension))
+        # Under noise new records are rare even in a healthy run, so their absence says less.
+        self._least_power = min(self._most_power, 0.75 if is_noisy else 0.25)
+        self._inflation = 1 + min(0.2, 2 / dimension)  # Of the covariance that is drawn from.
         self._archive = Archive(dimension)
         self._best_cost, self._idle = math.inf, 0
         self._is_uniform = start is None
@@ -84,6 +89,10 @@ class Run:
         self._archive.add(points, costs, source)
         self._idle = 0 if costs.min() < self._best_cost else self._idle + 1
         self._best_cost = min(self._best_cost, costs.min())
+        # Exact weights favour a wide plateau over a narrow funnel, until β is larger than the
+        # effective sample size allows. So they are relaxed while the best point stands still.
+        power = self._power + (-POWER_STEP if self._idle else POWER_STEP)
+        self._power = min(self._most_power, max(self._least_power, power))
         has_data = len(self._archive.samples.costs) >= self._dimension + 2
         if has_data:
             self._refit()
@@ -100,7 +109,8 @@ class Run:
         return math.isclose(costs.max(), self._best_cost, rel_tol=1e-12)
 
     def _refit(self) -> None:
-        samples, options, rng = self._archive.samples, self._options, self._rng
+        samples = self._archive.samples._replace(power=self._power)
+        options, rng = self._options, self._rng
         prior, is_product = self._fit.covariance, options.model == "product"
         count = len(samples.costs)
         size = min(max(self._size, self._is_noisy * NOISY_SHARE * count), count / 2)
@@ -116,4 +126,4 @@ class Run:
             guess = surrogate_gaussian(samples, fit, size, rng, is_product=is_product)
             if guess is not None:
                 fit = Mixture.blend([fit, guess], [0.5, 0.5])
-        self._proposal, self._is_uniform = fit.widened(INFLATION), False
+        self._proposal, self._is_uniform = fit.widened(self._inflation), False

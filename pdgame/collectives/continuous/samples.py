@@ -27,9 +27,10 @@ class Samples(NamedTuple):
     points: Floats
     costs: Floats
     log_cover: Floats  # ln H.
+    power: float = 1.0  # Of H in the weights. Below 1, they vary less but are biased.
 
     def take(self, rows: NDArray[Any] | slice) -> "Samples":
-        return Samples(self.points[rows], self.costs[rows], self.log_cover[rows])
+        return Samples(self.points[rows], self.costs[rows], self.log_cover[rows], self.power)
 
     def log_boltzmann(self, beta: float) -> Floats:
         """−βG, measured from the best point."""
@@ -37,7 +38,7 @@ class Samples(NamedTuple):
             return np.asarray(np.maximum(-beta * (self.costs - self.costs.min()), -1e300))
 
     def weights(self, beta: float) -> Floats:
-        return normalised(self.log_boltzmann(beta) - self.log_cover)
+        return normalised(self.log_boltzmann(beta) - self.power * self.log_cover)
 
     def largest_beta(self, size: float) -> float:
         """The largest β whose effective sample size is at least `size`, or else comes nearest.
