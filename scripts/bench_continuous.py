@@ -77,6 +77,10 @@ def griewank(x):
     return 1 + (y**2).sum(axis=-1) / 4000 - ripples
 
 
+def different_powers(x):
+    return (np.abs(_shifted(x)) ** np.linspace(2, 6, x.shape[-1])).sum(axis=-1)
+
+
 class Case(NamedTuple):
     name: str
     cost: Callable
@@ -94,12 +98,13 @@ TUNED = [
     Case("Rastrigin", rastrigin, 5, 3000),
     Case("noisy sphere", sphere, 5, 2000, noise=1.0),
     Case("Ackley", ackley, 6, 4000),
+    Case("noisy Levy", levy, 8, 4000, noise=0.5),
+    Case("noisy Griewank", griewank, 4, 2000, noise=0.5),
 ]
 HELD_OUT = [
     Case("Zakharov", zakharov, 8, 4000),
     Case("absolute sums", absolute_sums, 20, 8000),
-    Case("noisy Levy", levy, 8, 4000, noise=0.5),
-    Case("noisy Griewank", griewank, 4, 2000, noise=0.5),
+    Case("noisy different powers", different_powers, 6, 3000, noise=2.0),
 ]
 
 
@@ -225,7 +230,7 @@ def compare(runs):
 
 
 def compare_variants(runs):
-    cases = [TUNED[k] for k in (1, 2, 4, 6)]
+    cases = [TUNED[k] for k in (1, 2, 4)]
     models = ("gaussian", "product", "mixture", "bagging", "stacking", "boosting")
     header("Without the surrogate", "option", *map(label, cases), "time an evaluation")
     for name, value in [*(("model", model) for model in models), ("schedule", "cross-validated")]:

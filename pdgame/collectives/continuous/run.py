@@ -8,14 +8,16 @@ from pdgame.arrays import Floats
 from pdgame.collectives.continuous.density import Bumps, Mixture, is_inside
 from pdgame.collectives.continuous.models import fit_model
 from pdgame.collectives.continuous.options import ContinuousOptions
-from pdgame.collectives.continuous.samples import Archive
+from pdgame.collectives.continuous.samples import MOST_BATCHES, Archive
 from pdgame.collectives.continuous.surrogate import surrogate_gaussian
 from pdgame.collectives.continuous.validation import cross_validated_beta
 
 START_SPREAD = 0.15  # The standard deviation about a given starting point.
 CHEAP_SURROGATE = 12  # Dimensions. The work of a quadratic fit grows as their sixth power.
-NOISY_SHARE = 0.05  # Under noise, the effective sample size is at least this share of the samples.
+NOISY_SHARE = 0.15  # Under noise, the effective sample size is at least this share of the samples.
+MOST_GROWTH = 16  # Of the batch under noise.
 POWER_STEP = 0.1  # The change, at each batch, in the power of H in the weights.
+LEAST_POWER = 0.25
 PATIENCE = 30  # Batches without a better point, and one more for each dimension.
 
 
@@ -38,11 +40,9 @@ class Run:
         self._size = breadth * 2 * (dimension + 1)
         # Beyond 10 dimensions 1/H varies so much that it uses up the effective sample size.
         self._power = self._most_power = min(1.0, max(0.5, 10 / dimension))
-        # Under noise new records are rare even in a healthy run, so their absence says less.
-        self._least_power = min(self._most_power, 0.75 if is_noisy else 0.25)
         self._inflation = 1 + min(0.2, 2 / dimension)  # Of the covariance that is drawn from.
         self._archive = Archive(dimension)
-        self._best_cost, self._idle = math.inf, 0
+        self._best_cost, self._idle, self._batches = math.inf, 0, 0
         self._is_uniform = start is None
         self._fit = self._proposal = (
             Mixture.gaussian(np.full(dimension, 0.5), np.eye(dimension) / 12)
@@ -55,7 +55,10 @@ class Run:
 
     @property
     def batch(self) -> int:
-        return self._batch if len(self._archive.samples.costs) else 2 * self._batch
+        if not len(self._archive.samples.costs):
+            return 2 * self._batch
+        # Under noise, accuracy depends on how many samples the archive's batches hold.
+        return self._batch * min(1 + self._is_noisy * (self._batches // MOST_BATCHES), MOST_GROWTH)
 
     @property
     def centre(self) -> Floats:
@@ -87,12 +90,13 @@ class Run:
     def learn(self, points: Floats, costs: Floats, source: Bumps) -> None:
         """Take in a batch from `draw`, with inf for each failure, and fit the next proposal."""
         self._archive.add(points, costs, source)
+        self._batches += 1
         self._idle = 0 if costs.min() < self._best_cost else self._idle + 1
         self._best_cost = min(self._best_cost, costs.min())
         # Exact weights favour a wide plateau over a narrow funnel, until β is larger than the
         # effective sample size allows. So they are relaxed while the best point stands still.
         power = self._power + (-POWER_STEP if self._idle else POWER_STEP)
-        self._power = min(self._most_power, max(self._least_power, power))
+        self._power = min(self._most_power, max(LEAST_POWER, power))
         has_data = len(self._archive.samples.costs) >= self._dimension + 2
         if has_data:
             self._refit()
