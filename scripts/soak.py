@@ -24,6 +24,13 @@ AGREEMENT = 1e-6
 # 1e-8, which in these degenerate games can leave it this far from there. Such pairs are listed.
 FINISHED_AGREEMENT = 1e-3
 
+finished = set()
+
+
+def note_finish(seed, residual):
+    if residual > 1e-3:
+        finished.add(seed)
+
 
 def awkward_game(seed):
     """Two to six players, with payoffs full of ties, and often symmetry, twins or odd scales."""
@@ -82,6 +89,7 @@ def small_steps(seed):
         if run.stop:
             raise pdgame.ConvergenceError(run.stop.message)
         profiles.append(run.points[-1].q)
+        note_finish(seed, run.points[-1].residual)
     return profiles
 
 
@@ -97,7 +105,7 @@ def attempt(job):
         return str(error)
 
 
-def differences(name, found, others, finished):
+def differences(name, found, others):
     for (seed, profiles), other in zip(found.items(), others, strict=False):
         if isinstance(other, str):
             yield f"seed {seed}: {name}: {other}"
@@ -113,7 +121,7 @@ def differences(name, found, others, finished):
 def problems(options):
     os.environ["PDGAME_COMPILE"] = "always"
     answers(0)
-    found, slowest, finished = {}, 0.0, set()
+    found, slowest = {}, 0.0
     for seed in range(options.first, options.first + options.games):
         start = time.perf_counter()
         results = attempt((answers, seed))
@@ -122,20 +130,20 @@ def problems(options):
             yield f"seed {seed}: {results}"
             continue
         found[seed] = [result.profile.flat for result in results]
-        finished |= {seed} if results[1].residual > 1e-3 else set()
+        note_finish(seed, results[1].residual)
         for result in results:
             yield from (f"seed {seed}: {fault}" for fault in faults(result.game, result))
     print(f"solved {len(found):,} of {options.games:,} games; the slowest took {slowest:.2f} s")
     print(f"{len(finished)} limits outlasted double precision, and were finished on their support")
 
     jobs = [(small_steps, seed) for seed in list(found)[: options.careful]]
-    yield from differences("small steps", found, map(attempt, jobs), finished)
+    yield from differences("small steps", found, map(attempt, jobs))
     print(f"traced {len(jobs):,} again with steps ten times smaller")
 
     os.environ["PDGAME_COMPILE"] = "never"
     jobs = [(interpreted, seed) for seed in list(found)[: options.interpreted]]
     with multiprocessing.get_context("spawn").Pool() as pool:
-        yield from differences("the interpreter", found, pool.imap(attempt, jobs), finished)
+        yield from differences("the interpreter", found, pool.imap(attempt, jobs))
     print(f"traced {len(jobs):,} again without the compiler")
 
 

@@ -18,6 +18,8 @@ from pdgame.game.game import Game
 from pdgame.report.summary import is_large
 from pdgame.report.view import FORMATS, View, write
 
+_NOT_TEXT = (".docx", ".ods", ".pdf", ".png", ".svg", ".xls", ".xlsx")
+
 
 @dataclass(frozen=True, slots=True)
 class Output:
@@ -52,6 +54,11 @@ class Output:
             sys.stdout.flush()
             return
         self.spare(inputs)
+        if (extension := os.path.splitext(self.path)[1].lower()) in _NOT_TEXT:
+            raise InputError(
+                f"-o {self.path}: the result is text, which is no {extension} file. Use .csv for "
+                "a spreadsheet, .html for a report, or --plot for a picture."
+            )
         with replacing(self.path) as stream:
             try:
                 yield stream

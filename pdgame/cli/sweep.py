@@ -123,6 +123,7 @@ class _Tally:
     def __init__(self, output: Output, bar: Bar) -> None:
         self.statuses: dict[str, int] = {}
         self._output, self._bar = output, bar
+        self._has_forked = False
 
     def fail(self, error: PdgameError) -> None:
         if str(error) not in self.statuses:
@@ -145,6 +146,14 @@ class _Tally:
 
     def _warn(self, outcome: Outcome) -> None:
         """Of the last β that needs it, as one warning for each would bury the rest."""
+        events = (event for answer in outcome.answers if answer for event in answer.events)
+        fork = next((event for event in events if event.kind == "bifurcation"), None)
+        if fork and not self._has_forked:
+            self._has_forked = True
+            remark(
+                f"Note: {outcome.job.name} passes a bifurcation near β = {fork.beta:.3g}, beyond "
+                "which its equilibrium may be unstable. --format json tells for each row."
+            )
         for beta, result in reversed(list(outcome.points())):
             if result and (said := " ".join(model_warnings(result))):
                 where = "" if beta is None else f" at β = {beta_text(beta)}"

@@ -21,8 +21,11 @@ def checked_beta(game: Game, beta: Beta) -> float | dict[str, float]:
         moves = {name: beta[owner] for name, owner in pairs if owner in beta}
         beta = moves | {k: v for k, v in beta.items() if k in game.players or k not in game.owners}
     if game.models:  # A player with a cost needs none.
-        costs = zip(game.players, game.models.behaviours, strict=True)
-        beta = {**{name: 0.0 for name, behaviour in costs if behaviour.cost}, **beta}
+        pairs_of = zip(game.players, game.models.behaviours, strict=True)
+        costly = [name for name, behaviour in pairs_of if behaviour.cost]
+        if given := [name for name in costly if beta.get(name)]:
+            raise InputError(f"{given[0]!r} has a cost, which sets its β. Give it none.")
+        beta = {**dict.fromkeys(costly, 0.0), **beta}
     players = set(game.players)
     shown = ", ".join(map(repr, game.players[:8])) + (", ..." if len(players) > 8 else "")
     for name in beta:

@@ -141,9 +141,8 @@ def _to_limit(game: Game, betas: Floats, update: Update, watch: Watch) -> list[E
     run = _run(game, _equal_shares(len(game.players)), betas, True, update, watch)
     if run.stop:
         raise ConvergenceError(run.stop.message)
-    if not game.needs_beta and run.points[0].modelled:
-        own = dict(zip(game.players, run.points[0].modelled.betas.tolist(), strict=True))
-        return [_equilibrium(game, own, run.points[0])]
+    if not game.needs_beta:
+        return [_equilibrium(game, dict.fromkeys(game.players, 0.0), run.points[0])]
     return [_equilibrium(game, point.beta, point) for point in run.points]
 
 
@@ -164,6 +163,9 @@ def _run(
 
 def _equilibrium(game: Game, beta: float | dict[str, float], point: Point) -> Equilibrium:
     point.q.setflags(write=False)
+    if point.modelled and game.models and isinstance(beta, dict):  # Costs set their players' β.
+        each = zip(beta.items(), game.models.behaviours, point.modelled.betas.tolist(), strict=True)
+        beta = {name: own if model.cost else asked for (name, asked), model, own in each}
     profile = Profile(point.q, game.terms.first)
     return Equilibrium(
         game, beta, profile, point.residual, point.events, point.branch, point.limit, point.modelled

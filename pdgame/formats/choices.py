@@ -123,6 +123,7 @@ class _Reader:
         _check_names("--set", overrides, known)
         _check_names("--column", columns, [*ROLES, *known])
         self._values = self._parameter_columns([key for key in known if key not in ROLES])
+        self._check_parameters(known)
         if clash := [key for key in overrides if key in self._values]:
             raise InputError(
                 f"{quoted(clash[0])} is given by a column and by --set. Leave out --set, or "
@@ -152,9 +153,17 @@ class _Reader:
         if not tallies:
             raise InputError("every count is 0, so there is nothing to fit.")
         self._check_uncounted(tallies)
-        return {key: self._choices(tally, has_groups) for key, tally in tallies.items()}
+        notes = []
+        if ignored := [name for name in self._ignored() if fold(name) != fold(by or "")]:
+            notes.append(
+                f"Not used from the data: {listed(ignored)}. --column gives a column a role, as in "
+                "group=session, or makes it a parameter's."
+            )
+        return {key: self._choices(tally, has_groups, notes) for key, tally in tallies.items()}
 
-    def _choices(self, tally: dict[_Setting, dict[str, Floats]], has_groups: bool) -> Choices:
+    def _choices(
+        self, tally: dict[_Setting, dict[str, Floats]], has_groups: bool, said: list[str]
+    ) -> Choices:
         treatments = tuple(
             Treatment(
                 own.name, own.game, np.array([*rows.values()]), tuple(rows) * has_groups, own.values
@@ -162,7 +171,7 @@ class _Reader:
             for own, rows in tally.items()
         )
         notes = dict.fromkeys(note for own in tally for note in own.game.notes)
-        return Choices(treatments, tuple(notes), tuple(self._paths))
+        return Choices(treatments, (*notes, *said), tuple(self._paths))
 
     def _load(self, path: str) -> Game:
         if not os.path.isfile(path):
@@ -214,6 +223,12 @@ class _Reader:
     def _counts(self) -> list[float]:
         if self._position("count") is None:
             return [1.0] * len(self._files)
+        for row, text in zip(self._table.rows, self._texts("count"), strict=True):
+            if text.endswith("%"):
+                raise row.error(
+                    f"{quoted(text)} is a share, and an interval needs numbers of choices. "
+                    "Multiply it by their total."
+                )
         return [*self._numbers("count", blanks=False).values()]
 
     def _parameter_columns(self, names: list[str]) -> dict[str, dict[int, float]]:
@@ -245,15 +260,44 @@ class _Reader:
         """Refuse a table of totals whose column of counts has another name."""
         if "count" in self._columns or self._position("count") is not None:
             return
-        used = {self._position(role) for role in (*ROLES, *self._values)}
-        cells = [cell for k, cell in enumerate(self._table.header.cells) if k not in used]
-        likely = [cell for cell in cells if _LIKE_COUNTS.fullmatch(fold(cell))]
-        rows = (row for tally in tallies.values() for own in tally.values() for row in own.values())
-        if likely and all(row.max() == 1 for row in rows):
+        rows = [row for tally in tallies.values() for own in tally.values() for row in own.values()]
+        if any(row.max() > 1 for row in rows):
+            return
+        likely = [name for name in self._ignored() if _LIKE_COUNTS.fullmatch(fold(name))]
+        if all(row.sum() == 1 for row in rows):  # Perhaps a count is splitting the treatments.
+            likely += [name for name in self._values if _LIKE_COUNTS.fullmatch(fold(name))]
+        if all(row.all() for row in rows):  # Every action comes once, as in a table of totals.
+            likely += self._ignored()
+        if likely:
             raise InputError(
                 f"there is no column 'count', but {quoted(likely[0])} looks like one. Use it with "
                 f"--column count={likely[0]}, or count each row once with --column count=."
             )
+
+    def _ignored(self) -> list[str]:
+        """The headers of the columns that play no role."""
+        used = {self._position(role) for role in (*ROLES, *self._values)}
+        waived = {fold(role) for role, header in self._columns.items() if not header}
+        cells = (cell for k, cell in enumerate(self._table.header.cells) if k not in used)
+        return [cell for cell in cells if cell and fold(cell) not in waived]
+
+    def _check_parameters(self, known: list[str]) -> None:
+        """Refuse a column that could set a parameter, but might not be read as the user means."""
+        for name in known:
+            if name in ROLES and name not in self._columns and self._position(name) is not None:
+                raise InputError(
+                    f"the column {quoted(name)} has a role of its own, and the game has a "
+                    "parameter of that name. Rename the parameter, or if the column does not set "
+                    f"it, say so with --column {name}={name}."
+                )
+        for name, column in self._values.items():
+            files = {self._files[k] for k in column}
+            for k, file in enumerate(self._files):
+                if k not in column and file in files and name in self._games[file].parameters:
+                    raise self._table.rows[k].error(
+                        f"{quoted(name)} is empty here, but given in other rows of this game. "
+                        "Fill it in: a spreadsheet saves merged cells as empty."
+                    )
 
 
 def _given(game: Game | None) -> Game:

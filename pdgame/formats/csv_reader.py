@@ -25,6 +25,7 @@ from pdgame.messages import listed, quoted
 
 MAX_CELLS = 5_000_000
 
+_PAIR = re.compile(r"\(?[-+]?[\d.]+, *[-+]?[\d.]+\)?")
 _PAYOFF = re.compile(r"payoff[\s_]+(.+)", re.IGNORECASE | re.DOTALL)
 _SQUARE_NOTE = (
     "The square table is read as a symmetric two-player game, in which each cell pays the row."
@@ -145,6 +146,13 @@ def _read_square(header: Row, body: list[Row], delimiter: str) -> Game:
         for row in (rows[key(label)] for label in labels)
         for column, text in zip(labels, row.cells[1:], strict=True)
     ]
+    texts = [cell.text for cell in cells]
+    if all(map(_PAIR.fullmatch, texts)) and not all(text.startswith("0,") for text in texts):
+        raise body[0].error(
+            f"{quoted(texts[0])} could be two players' payoffs, or one with a decimal comma. A "
+            "square table holds the row's payoff alone: write that, with a decimal point. For both "
+            "payoffs, give a row for each profile under 'Row,Column,payoff Row,payoff Column'."
+        )
     table = np.reshape(parse_numbers(cells, delimiter), (len(labels), -1))
     actions = [unguarded(label) for label in labels]
     game = Game.from_arrays(table, table.T, players=("Row", "Column"), actions=(actions, actions))

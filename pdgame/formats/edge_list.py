@@ -68,9 +68,7 @@ def read_edge_list(text: str, *, header: bool | None = None, weighted: bool = Tr
         return graph
     unused = [name for k, name in enumerate(layout.header.cells) if name and k not in layout[1:]]
     if unused and weighted and layout.weight is None:
-        note = (
-            f"The edges have no weights: a column of them is named 'weight', not {listed(unused)}."
-        )
+        note = f"The edges have no weights. To use {listed(unused)} as such, rename it 'weight'."
         return graph._replace(notes=(note,))
     return graph
 

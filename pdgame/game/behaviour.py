@@ -40,7 +40,8 @@ class Behaviour:
             raise InputError("a prior must be above 0 for every action. Drop an action instead.")
         if self.cost and (self.cost[0] not in COSTS or not 0 < self.cost[1] < math.inf):
             raise InputError(
-                f"cost must be one of {COSTS} with an amount above 0, got {self.cost}."
+                f"a cost is one of {', '.join(COSTS)}, with an amount above 0. "
+                f"Got {self.cost[0]}: {self.cost[1]:g}."
             )
         for values, target in self.mean_targets:
             if not values.min() < target < values.max():

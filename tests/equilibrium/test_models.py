@@ -192,6 +192,9 @@ def test_a_player_with_a_cost_sets_its_own_beta_beside_a_plain_one():
     for result in [*pdgame.sweep(game, [0, 7]), pdgame.solve(game, {"2": 1})]:
         same = pdgame.solve(plain, {"1": 2, "2": result.betas[1]})
         assert result.profile.flat == pytest.approx(same.profile.flat, abs=1e-10)
+    assert result.beta == pytest.approx({"1": 2, "2": 1})
+    with pytest.raises(pdgame.InputError, match="sets its β"):
+        pdgame.solve(game, {"1": 5, "2": 1})
 
 
 @pytest.mark.parametrize(

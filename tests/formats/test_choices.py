@@ -21,7 +21,7 @@ def read(tmp_path):
 
 def test_a_spreadsheets_file_with_its_own_headers(read):
     text = (
-        "Données\r\n\r\n N ;Choice;Count;note\r\n2; VOLUNTEER;1,5;é\r\n2,0;abstain;2\r\n;abstain;4"
+        "Données\r\n\r\n N ;Choice;Count;note\r\n2; VOLUNTEER;1,5;é\r\n2,0;abstain;2\r\n6;abstain;4"
     )
     data = read(text, columns={"action": "choice"})
     assert [own.game.count for own in data.treatments] == [2, 6]
@@ -54,3 +54,29 @@ def test_rows_are_choices_in_games_beside_the_file(read):
 def test_a_fault_is_placed(read, text, words):
     with pytest.raises(InputError, match=words):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("action,subjects\nvolunteer,20\nabstain,80", "'subjects' looks like one"),
+        ("action,n\nvolunteer,30\nabstain,70", "'n' looks like one"),
+        ("action,count\nvolunteer,20%\nabstain,80%", "is a share"),
+        ("n,action,count\n2,volunteer,3\n,abstain,7", "merged cells"),
+    ],
+)
+def test_a_table_that_would_be_misread_is_refused(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_a_column_that_is_not_used_is_named(read):
+    assert "'size'" in read("size,action,count\n2,volunteer,3\n2,abstain,7").notes[0]
+
+
+def test_a_parameter_is_not_taken_for_a_role(read, tmp_path):
+    (tmp_path / "v.yaml").write_text(
+        "parameters: {group: 2}\nsymmetric: {players: group, payoffs: {go: 1, stay: go}}"
+    )
+    with pytest.raises(InputError, match="role of its own"):
+        read("group,action,count\n3,go,5", pdgame.load(tmp_path / "v.yaml"))

@@ -54,3 +54,9 @@ def test_an_nfg_file_does_not_import_yaml(tmp_path):
     (tmp_path / "g.nfg").write_text(NFG)
     code = "import sys, pdgame; pdgame.load(sys.argv[1]); assert 'yaml' not in sys.modules"
     subprocess.run([sys.executable, "-c", code, tmp_path / "g.nfg"], check=True)
+
+
+def test_pairs_of_payoffs_in_a_square_table_are_not_read_as_decimals(tmp_path):
+    (tmp_path / "g.csv").write_text(',C,D\nC,"3,3","0,5"\nD,"5,0","1,1"\n')
+    with pytest.raises(InputError, match="two players' payoffs"):
+        load(tmp_path / "g.csv")
