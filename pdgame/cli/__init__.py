@@ -1,5 +1,7 @@
 """The `pdgame` command: finds the subcommand, and turns failures into exit statuses."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -57,6 +59,9 @@ class _Commands(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Collecting garbage among the imports, and again on exit, is a tenth of a small job's time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors=SPELL_OUT)

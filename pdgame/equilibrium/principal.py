@@ -8,7 +8,6 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.drivers import Task, driver_for
-from pdgame.equilibrium.finish import limit_candidates
 from pdgame.equilibrium.response import check
 from pdgame.equilibrium.result import Event
 from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
@@ -62,6 +61,8 @@ def trace_from(
 
 def _finish(terms: Terms, shares: Floats, lost: Run, watch: Watch, care: Care) -> Run | None:
     """Complete a run that was lost short of the limit, from the last safe β before that point."""
+    from pdgame.equilibrium.finish import limit_candidates
+
     assert lost.stop is not None
     furthest = math.expm1(lost.effort["furthest"][0])
     if furthest < _LEAST_TO_FINISH:

@@ -6,14 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from pdgame.batch.jobs import Job, Outcome
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.report import play, summary
 from pdgame.report.columns import Columns, Row
 from pdgame.report.numbers import beta_text, brief
 from pdgame.report.page import Page
 from pdgame.report.records import equilibrium_record
-from pdgame.report.rows import Layout
 from pdgame.report.text import series
 from pdgame.report.view import Record
 
@@ -34,6 +32,9 @@ class SolutionView:
         return equilibrium_record(self.result)
 
     def csv(self) -> Iterator[Row | Columns]:
+        from pdgame.batch.jobs import Job, Outcome
+        from pdgame.report.rows import Layout
+
         asked = None if not self.result.game.needs_beta else [self.result.beta]
         job = Job(self.source, {}, asked)
         outcome = Outcome(job, self.result.game, [self.result])
