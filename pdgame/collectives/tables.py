@@ -27,7 +27,7 @@ class TableSum:
     constant: float = 0.0
 
     def __call__(self, points: Ints) -> Floats:
-        total = np.full(len(points), self.constant)
+        total = np.full(len(points), self.constant, dtype=np.float64)
         for scopes, tables in self.factors:
             chosen = np.moveaxis(points[:, scopes], -1, 0)
             total += tables[(np.arange(len(tables)), *chosen)].sum(axis=1)
