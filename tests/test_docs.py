@@ -27,7 +27,9 @@ def shell(script, folder):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", ["python.md", "optimize.md"])
+@pytest.mark.parametrize(
+    "page", ["python.md", "optimize.md", "optimize-continuous.md", "optimize-discrete.md"]
+)
 def test_python_examples(page):
     results = doctest.testfile(str(ROOT / "docs" / page), module_relative=False)
     assert (results.failed, results.attempted > 0) == (0, True)
