@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from pdgame.arrays import Floats
 from pdgame.equilibrium.newton import refine
 from pdgame.equilibrium.result import Equilibrium, Event
-from pdgame.equilibrium.stability import growth_rates
+from pdgame.equilibrium.stability import all_decay, growth_rates
 from pdgame.errors import ConvergenceError
 from pdgame.game.couplings import Couplings
 from pdgame.game.game import Game
@@ -48,13 +48,9 @@ class Branch:
         return np.maximum(np.expm1(self.nodes.points[:, -1]), 0.0) / self.span
 
     @property
-    def log_profiles(self) -> Floats:
-        return self.nodes.points[:, :-1]
-
-    @property
     def stable(self) -> NDArray[np.bool_]:
         """Whether each node is stable."""
-        return np.array([rates.real.max() < 1 - 1e-12 for rates in self._rates])
+        return np.array([all_decay(rates) for rates in self._rates])
 
     @property
     def events(self) -> tuple[Event, ...]:

@@ -16,8 +16,20 @@ def is_stable(game: Game, q: Floats, betas: Floats) -> bool | None:
     None when too many actions are in play to find them all.
     """
     rates = growth_rates(Couplings(game.terms), q, betas)
+    return None if rates is None else all_decay(rates)
+
+
+def all_decay(rates: NDArray[np.complex128]) -> bool:
+    """Whether these eigenvalues of the Jacobian of B make a point stable."""
     # A bifurcation point itself, where the largest eigenvalue is 1 up to rounding, is not stable.
-    return None if rates is None else bool(rates.real.max() < 1 - 1e-12)
+    return bool(rates.real.max() < 1 - 1e-12)
+
+
+def rates_of(jacobian: Floats, crowd: int) -> NDArray[np.complex128]:
+    """Its eigenvalues, with those of a symmetric game's asymmetric modes."""
+    rates = np.linalg.eigvals(jacobian).astype(np.complex128)
+    # In a crowd, the modes in which some players rise as others fall have the opposite rates.
+    return np.concatenate([rates, -rates / (crowd - 1)]) if crowd > 1 else rates
 
 
 def growth_rates(couplings: Couplings, q: Floats, betas: Floats) -> NDArray[np.complex128] | None:
@@ -27,9 +39,7 @@ def growth_rates(couplings: Couplings, q: Floats, betas: Floats) -> NDArray[np.c
     live = np.flatnonzero(q > 1e-14 / (1 + min(stiffness, 1e100)) ** 2)
     if len(live) > MOST_ACTIONS:
         return None
-    rates = np.linalg.eigvals(response_jacobian(couplings, q, betas, live)).astype(np.complex128)
-    # In a crowd, the modes in which some players rise as others fall have the opposite rates.
-    return np.concatenate([rates, -rates / (crowd - 1)]) if crowd > 1 else rates
+    return rates_of(response_jacobian(couplings, q, betas, live), crowd)
 
 
 def response_jacobian(couplings: Couplings, q: Floats, betas: Floats, live: Ints) -> Floats:

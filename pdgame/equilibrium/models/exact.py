@@ -11,6 +11,7 @@ from pdgame.equilibrium.models.system import ModelSystem
 from pdgame.equilibrium.response import ROUNDING, TOLERANCE
 from pdgame.equilibrium.result import Modelled
 from pdgame.equilibrium.run import Point
+from pdgame.equilibrium.stability import all_decay, rates_of
 
 
 def exact_point(system: ModelSystem, eased: Floats, beta: float) -> Point | None:
@@ -144,6 +145,4 @@ def _is_stable(system: ModelSystem, unknowns: Floats, beta: float) -> bool:
             else np.linalg.solve(block, others[place])
         )
         others[place] = -solved
-    rates = np.linalg.eigvals(others[np.ix_(system.tilts, system.tilts)]).real
-    crowd = system.players[0].outlook.counts.sum(axis=0).max() if len(system.players) == 1 else 0
-    return bool(max(rates.max(), -rates.min() / crowd if crowd else 0) < 1 - 1e-12)
+    return all_decay(rates_of(others[np.ix_(system.tilts, system.tilts)], system.crowd))

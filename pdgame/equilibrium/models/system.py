@@ -27,6 +27,7 @@ class ModelSystem:
                 f"other models of a player are solved in games of at most {MOST_ACTIONS:,} "
                 f"actions in all, and this one has {terms.first[-1]:,}."
             )
+        self.crowd = terms.crowd
         views = list(outlooks(terms, models))
         self.span = max(
             float(np.ptp(view.tables[list(behaviour.maximin or (0,))]))
@@ -120,8 +121,8 @@ class ModelSystem:
     def reach(self, x: Floats, tangent: Floats) -> float:
         room = 0.8 * np.maximum(-self._depths(x) - x[-1] - 2, 0) + 1.5
         # As in `sparse`, a crowd's payoffs can change within a few deviations of its counts.
-        crowd = self.players[0].outlook.counts.sum(axis=0).max() if len(self.players) == 1 else 0
-        spread = np.sqrt(crowd * np.exp(self.logs(x[:-1], 1.0)) @ tangent[self.tilts] ** 2)
+        others = max(self.crowd - 1, 0)
+        spread = np.sqrt(others * np.exp(self.logs(x[:-1], 1.0)) @ tangent[self.tilts] ** 2)
         corners = self._corners(x)
         speeds = self._corners(x + tangent) - corners
         gaps = np.where(corners * speeds < 0, 0.8, 3.0) * np.abs(corners) + 2 * WIDTH
