@@ -1,0 +1,1 @@
+"""Players who adapt round by round, and where their play ends up."""

@@ -1,0 +1,29 @@
+"""The seed of anything random."""
+
+import operator
+import secrets
+
+from pdgame.errors import InputError
+
+
+def checked_seed(seed: int | None) -> int:
+    """The seed given, or a new one that is short enough to type back in.
+
+    >>> checked_seed(7)
+    7
+    """
+    if seed is None:
+        return secrets.randbits(32)
+    return checked_whole("the seed", seed, 0)
+
+
+def checked_whole(name: str, value: int, least: int, most: int | None = None) -> int:
+    """A count that a caller gave, or an error that names it."""
+    try:
+        number: int | None = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or number < least or (most is not None and number > most):
+        span = f"at least {least:,}" if most is None else f"from {least:,} to {most:,}"
+        raise InputError(f"{name} must be a whole number, {span}, got {value!r}.")
+    return number
