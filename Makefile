@@ -18,6 +18,7 @@ bench: .venv/.bench
 	$(BIN)/python scripts/bench_startup.py
 	$(BIN)/python scripts/bench_networks.py
 	$(BIN)/python scripts/bench_fit.py
+	$(BIN)/python scripts/bench_learning.py
 	$(BIN)/python scripts/bench_discrete.py
 	$(BIN)/python scripts/bench_continuous.py
 

@@ -52,6 +52,16 @@ if TYPE_CHECKING:
     from pdgame.game.game import Game as Game
     from pdgame.game.generate import generate as generate
     from pdgame.game.representation import represent as represent
+    from pdgame.learning.forecasts.forecaster import Forecaster as Forecaster
+    from pdgame.learning.learn import learn as learn
+    from pdgame.learning.result import Learning as Learning
+    from pdgame.learning.rounds import Learner as Learner
+    from pdgame.learning.rounds import Round as Round
+    from pdgame.learning.rules.calibration import Calibration as Calibration
+    from pdgame.learning.rules.fictitious import FictitiousPlay as FictitiousPlay
+    from pdgame.learning.rules.fictitious import SmoothFictitiousPlay as SmoothFictitiousPlay
+    from pdgame.learning.rules.regret import RegretMatching as RegretMatching
+    from pdgame.learning.rules.testing import RegretTesting as RegretTesting
     from pdgame.report.html.document import html_report as html_report
     from pdgame.report.plots import plot as plot
 
@@ -60,22 +70,31 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that a command pays only for what it runs.
 _HOMES = {
     "Brouwer": "equilibrium.brouwer",
+    "Calibration": "learning.rules.calibration",
     "ContinuousOptions": "collectives.continuous.options",
     "ConvergenceError": "errors",
     "Diagram": "equilibrium.branches",
     "Equilibrium": "equilibrium.result",
     "Event": "equilibrium.result",
+    "FictitiousPlay": "learning.rules.fictitious",
     "Fit": "estimation.result",
+    "Forecaster": "learning.forecasts.forecaster",
     "Game": "game.game",
     "InputError": "errors",
     "Interrupted": "collectives.optimum",
-    "Optimum": "collectives.optimum",
+    "Learner": "learning.rounds",
+    "Learning": "learning.result",
     "Optimizer": "collectives.continuous.optimizer",
+    "Optimum": "collectives.optimum",
     "Outcome": "batch.jobs",
     "PdgameError": "errors",
     "Program": "collectives.program",
+    "RegretMatching": "learning.rules.regret",
+    "RegretTesting": "learning.rules.testing",
     "Report": "equilibrium.rationality",
+    "Round": "learning.rounds",
     "Sample": "collectives.sampling.result",
+    "SmoothFictitiousPlay": "learning.rules.fictitious",
     "anneal": "equilibrium.solve",
     "branches": "equilibrium.branches",
     "compare": "gambit.compare",
@@ -85,6 +104,7 @@ _HOMES = {
     "fit_each": "estimation.fit",
     "generate": "game.generate",
     "html_report": "report.html.document",
+    "learn": "learning.learn",
     "load": "formats.files",
     "load_problem": "formats.problems",
     "log_likelihood": "estimation.fit",

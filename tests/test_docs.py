@@ -28,7 +28,15 @@ def shell(script, folder):
 
 
 @pytest.mark.parametrize(
-    "page", ["python.md", "optimize.md", "optimize-continuous.md", "optimize-discrete.md"]
+    "page",
+    [
+        "calibration.md",
+        "learning.md",
+        "python.md",
+        "optimize.md",
+        "optimize-continuous.md",
+        "optimize-discrete.md",
+    ],
 )
 def test_python_examples(page):
     results = doctest.testfile(str(ROOT / "docs" / page), module_relative=False)

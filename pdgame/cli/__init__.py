@@ -24,6 +24,7 @@ COMMANDS = (
     "simulate",
     "branches",
     "report",
+    "learn",
     "optimize",
     "sample",
     "example",

@@ -24,6 +24,10 @@ set_option = click.option(
     "cost=[1,2]. May be repeated.",
 )
 
+seed_option = click.option(
+    "--seed", type=int, metavar="N", help="Default: a new one, which is reported."
+)
+
 
 def threads_option(default: str) -> Callable[[Callback], Callback]:
     """`--threads`, which changes the speed and never the answer."""

@@ -22,11 +22,16 @@ class Bar:
     def __init__(self, jobs: int) -> None:
         self.jobs, self.done, self.failed = jobs, 0, 0
         self.activity = "Solving"
+        self.share: float | None = None  # Of a single job, if it can tell.
         self._reached: tuple[float, int | None] | None = None
 
     def begin(self, activity: str) -> None:
         """Name the next stage of the work."""
-        self.activity, self._reached = activity, None
+        self.activity, self._reached, self.share = activity, None, None
+
+    def cover(self, share: float) -> None:
+        """The `progress` of a job that knows what share of it is done."""
+        self.share = share
 
     def reach(self, beta: float, unsettled: int | None) -> None:
         """The `progress` of a solver."""
@@ -41,6 +46,8 @@ class Bar:
     def detail(self) -> str:
         """The words beside the bar."""
         parts = [f"{self.done:,} of {self.jobs:,}"] if self.jobs > 1 else []
+        if self.share is not None:
+            parts.append(f"{self.share:.0%}")
         if self.failed:
             parts.append(f"{self.failed:,} failed")
         if reached := self._reached:
@@ -103,10 +110,12 @@ class _Painter:
         shown = self._shown = self._shown or self._build()
         seconds = time.monotonic() - self._started
         clock = _clock(seconds)
-        if 0 < bar.done < bar.jobs:
-            clock += f", about {_clock(seconds * (bar.jobs / bar.done - 1))} left"
+        share = bar.done / bar.jobs if bar.jobs > 1 else bar.share
+        if share and 0.01 * (bar.jobs == 1) < share < 1:
+            clock += f", about {_clock(seconds * (1 / share - 1))} left"
         shown.update(
-            shown.task_ids[0], description=bar.activity, completed=bar.done,
+            shown.task_ids[0], description=bar.activity, completed=share or 0,
+            total=None if share is None else 1,
             detail=bar.detail(), clock=clock,
         )  # fmt: skip
         shown.start()
@@ -121,7 +130,7 @@ class _Painter:
             "[dim]{task.fields[clock]}", console=Console(file=self._terminal),
             auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False,
         )  # fmt: skip
-        shown.add_task("", total=self._bar.jobs if self._bar.jobs > 1 else None)
+        shown.add_task("", total=None)
         return shown
 
     def _clear(self) -> None:

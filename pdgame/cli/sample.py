@@ -17,8 +17,6 @@ from pdgame.formats.text import replacing
 from pdgame.report.columns import csv_pieces
 from pdgame.report.sample import SampleView, draw_rows
 
-_STEPS = 100  # Of the progress bar.
-
 
 @click.command("sample", short_help="Sample the Boltzmann distribution of a problem.")
 @click.argument("source", metavar="PROBLEM")
@@ -34,7 +32,7 @@ _STEPS = 100  # Of the progress bar.
 @click.option(
     "--block", type=int, metavar="N", help="How many variables a chain redraws in one move."
 )
-@click.option("--seed", type=int, metavar="N", help="Default: a new one, which is reported.")
+@options.seed_option
 @options.set_option
 @output_options(default="table")
 @click.option("--save-draws", metavar="FILE", help="Also write the draws, as CSV.")
@@ -78,13 +76,13 @@ def command(
     if save_draws:
         _check_draws_file(save_draws, source, output.path, plot)
     with (
-        progress_bar(_STEPS) as bar,
+        progress_bar() as bar,
         output.open([source]) as stream,
         replacing(save_draws) if save_draws else nullcontext() as saved,
     ):
 
         def progress(stage: str, share: float) -> None:
-            bar.activity, bar.done = stage, int(_STEPS * share)
+            bar.activity, bar.share = stage, share
 
         bar.begin("Reading")
         problem = load_problem(source, **one_setting(settings))

@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from pdgame.equilibrium.branches import Diagram
     from pdgame.equilibrium.result import Equilibrium
     from pdgame.estimation.result import Fit
+    from pdgame.learning.result import Learning
 
 
 def plot(
-    result: "Equilibrium | Sequence[Equilibrium] | Diagram | Fit | Optimum | Sample",
+    result: "Equilibrium | Sequence[Equilibrium] | Diagram | Fit | Learning | Optimum | Sample",
     path: FilePath | None = None,
 ) -> "Figure":
-    """Draw the result of `solve`, `sweep`, `branches`, `fit`, `optimize` or `sample`.
+    """Draw the result of `solve`, `sweep`, `branches`, `fit`, `learn`, `optimize` or `sample`.
 
     With `path`, also save it, as the PNG, SVG or PDF that the extension names.
     """

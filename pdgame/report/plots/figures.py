@@ -10,9 +10,11 @@ from pdgame.equilibrium.branches import MOST_ACTIONS, Diagram
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.errors import InputError
 from pdgame.estimation.result import Fit
+from pdgame.learning.result import Learning
 from pdgame.report.plots.bars import bars_figure
 from pdgame.report.plots.diagram import diagram_figure
 from pdgame.report.plots.fit import fit_figure
+from pdgame.report.plots.learning import learning_figure
 from pdgame.report.plots.network import is_network, network_figure
 from pdgame.report.plots.optimum import optimum_figure
 from pdgame.report.plots.paths import Paths, is_searchable
@@ -21,9 +23,11 @@ from pdgame.report.plots.sweep import sweep_figure
 
 
 def figure_of(
-    result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit | Optimum | Sample,
+    result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit | Learning | Optimum | Sample,
 ) -> Figure:
     """Draw a result."""
+    if isinstance(result, Learning):
+        return learning_figure(result)
     if isinstance(result, Optimum):
         return optimum_figure(result)
     if isinstance(result, Sample):
@@ -43,7 +47,7 @@ def figure_of(
     ):
         raise InputError(
             f"cannot plot {result!r:.60}. Give the result of solve, sweep, branches, fit, "
-            "optimize or sample."
+            "learn, optimize or sample."
         )
     first = result[0]
     if any(other.game is not first.game or other.beta != first.beta for other in result[1:]):

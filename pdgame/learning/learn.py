@@ -1,0 +1,156 @@
+"""`learn`: adaptive players in a repeated game."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.betas import Beta, refuse_models
+from pdgame.equilibrium.watch import new_watch
+from pdgame.errors import ConvergenceError, InputError
+from pdgame.game.game import Game
+from pdgame.game.labels import Names, Repeated
+from pdgame.game.terms import frozen
+from pdgame.learning.loop import row_width
+from pdgame.learning.result import History, Learning, Run
+from pdgame.learning.rules.calibration import Calibration
+from pdgame.learning.rules.fictitious import SmoothFictitiousPlay
+from pdgame.learning.rules.named import Followed, Rules, followed
+from pdgame.learning.rules.testing import RegretTesting
+from pdgame.learning.run import Plan, run_once
+from pdgame.learning.stakes import player_betas, stakes_of
+from pdgame.messages import quoted, suggestion
+from pdgame.seeds import checked_seed, checked_whole
+
+FEEDBACKS = ("sampled", "expected")
+DEFAULT_ROUNDS, DEFAULT_PERIODS = 10_000, 1_000
+MOST_RUNS = 1_000
+MOST_IN_CROWD = 200  # Each of them counts all the others, in every round.
+_HISTORY_ROWS, _HISTORY_CELLS = 1_000, 4_000_000  # For one run, and for all.
+
+
+def learn(
+    game: Game,
+    rule: Rules = "calibration",
+    *,
+    rounds: int | None = None,
+    beta: Beta | None = None,
+    feedback: str | None = None,
+    runs: int = 1,
+    seed: int | None = None,
+    near: float = 0.1,
+    every: int | None = None,
+    on_rounds: Callable[[int, History], None] | None = None,
+    time_limit: float | None = None,
+    progress: Callable[[float], None] | None = None,
+    **settings: Any,
+) -> Learning:
+    """Let the players adapt by a rule, or by a mapping from players ("*" for the rest) to rules.
+
+    A rule is a name, which takes `beta` and `settings`, or any `Rule`. Players see the actions
+    drawn (`sampled` feedback) or each other's strategies (`expected`). A round is `near` an
+    equilibrium if nobody forgoes more than that share of its payoff range. `on_rounds` gets the
+    seed of the run and the record of `every` so many rounds, as they are played.
+
+    >>> dilemma = Game.from_arrays([[7, 0], [10, 2]], [[7, 10], [0, 2]])
+    >>> learn(dilemma, "regret-matching", rounds=100, seed=1).verdict
+    'nash'
+    """
+    refuse_models(game, "learning")
+    game, seed = separated(game), checked_seed(seed)
+    rules = followed(game, rule, settings if beta is None else settings | {"beta": beta})
+    runs = checked_whole("the number of runs", runs, 1, MOST_RUNS)
+    periods = [own.period for own, _ in rules if isinstance(own, RegretTesting)]
+    if rounds is None:
+        rounds = DEFAULT_PERIODS * max(periods) if periods else DEFAULT_ROUNDS
+    rounds = checked_whole("the number of rounds", rounds, 1, 10**15)
+    if not 0 < near < 1:
+        raise InputError(f"near is a share of the payoff range, between 0 and 1, got {near}.")
+    feedback = _feedback(feedback, rules)
+    watch, ranges, betas = (
+        new_watch(time_limit, None, None),
+        stakes_of(game.terms).ranges,
+        _betas(game, rules),
+    )
+
+    width = row_width(game.terms)
+    rows = min(max(_HISTORY_CELLS // (runs * width), 2), _HISTORY_ROWS)
+    spacing = math.ceil(rounds / rows)
+    if every is None:
+        every = (
+            math.ceil(rounds / max(_HISTORY_CELLS // (runs * width), 2)) if on_rounds else spacing
+        )
+    every = checked_whole("every", every, 1, 10**15)
+    plan = Plan(
+        game, rules, rounds, feedback == "sampled", near, near * ranges,
+        betas[:0] if np.isnan(betas).any() else betas, every, math.ceil(spacing / every),
+    )  # fmt: skip
+    finished: list[Run] = []
+
+    def tick(done: int, history: History) -> None:
+        if on_rounds and len(history.rows):
+            on_rounds(seed + len(finished), history)
+        if progress:
+            progress((len(finished) + done / rounds) / runs)
+        if not watch.tick(0.0) and (done < rounds or len(finished) + 1 < runs):
+            which = f" of run {len(finished) + 1} of {runs}" if runs > 1 else ""
+            raise ConvergenceError(
+                f"ran out of time at round {done:,} of {rounds:,}{which}. "
+                "Ask for fewer rounds, or raise --time-limit."
+            )
+
+    for number in range(runs):
+        finished.append(run_once(plan, seed + number, tick))
+    warnings = tuple(_warnings(rounds, periods, beta is not None and bool(np.isnan(betas).all())))
+    return Learning(
+        game, tuple(rules), rounds, feedback, near, ranges, betas, tuple(finished), warnings
+    )
+
+
+def separated(game: Game) -> Game:
+    """A symmetric game with its players numbered from 1, as each will learn for itself."""
+    terms, count = game.terms, game.terms.crowd
+    if not count:
+        return game
+    if count > MOST_IN_CROWD:
+        raise InputError(
+            f"learning follows each player, and a symmetric game may have {MOST_IN_CROWD} of them, "
+            f"not {count:,}. Use fewer, or a network."
+        )
+    everyone, bounds = np.arange(count), np.arange(count + 1)
+    terms = terms._replace(
+        first=bounds * terms.first[1], term_start=bounds, scope_start=bounds * count,
+        scopes=((everyone[:, None] + everyone) % count).ravel(), table_start=0 * everyone, crowd=0,
+    )  # fmt: skip
+    names, actions = Names(range(1, count + 1)), Repeated(game.actions[0], count)
+    return replace(game, players=names, actions=actions, terms=frozen(terms), family=None)
+
+
+def _feedback(asked: str | None, rules: Sequence[Followed]) -> str:
+    if asked is None:
+        is_smooth = all(isinstance(rule, SmoothFictitiousPlay) for rule, _ in rules)
+        return "expected" if is_smooth else "sampled"
+    if asked not in FEEDBACKS:
+        raise InputError(f"there is no feedback {quoted(asked)}. {suggestion(asked, FEEDBACKS)}")
+    return asked
+
+
+def _betas(game: Game, rules: Sequence[Followed]) -> Floats:
+    betas = np.full(game.count, np.nan)
+    for rule, players in rules:
+        if isinstance(rule, Calibration | SmoothFictitiousPlay):
+            betas[players] = player_betas(game, rule.beta)[players]
+    return betas
+
+
+def _warnings(rounds: int, periods: Sequence[int], is_beta_unused: bool) -> Iterator[str]:
+    if is_beta_unused:
+        yield "β was not used: only calibration and smooth-fictitious-play have one."
+    if periods and rounds < 100 * max(periods):
+        yield (
+            f"regret testing is a random search that tries one strategy in {max(periods):,} "
+            f"rounds, and it had time for {math.ceil(rounds / max(periods)):,}. Raise --rounds."
+        )

@@ -1,0 +1,1 @@
+"""The built-in learning rules. Each is a `Rule` whose learner is a kernel."""

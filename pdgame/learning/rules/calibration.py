@@ -1,0 +1,133 @@
+"""Calibrated play: the Boltzmann response to a weakly calibrated forecast."""
+
+import itertools
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.betas import Beta
+from pdgame.errors import InputError
+from pdgame.game.game import Game
+from pdgame.game.terms import Terms, offsets
+from pdgame.learning.forecasts.messages import MOST_NEIGHBOURS
+from pdgame.learning.forecasts.state import round_seconds
+from pdgame.learning.forecasts.tables import MOST_RESOLUTION
+from pdgame.learning.payoffs import pure_gains
+from pdgame.learning.rounds import BuiltIn, Learner
+from pdgame.learning.rules.blocks import Blocks, arrange, forecasts_for, neighbours
+from pdgame.learning.rules.responders import FORECASTS, Responders
+from pdgame.learning.stakes import player_betas, stakes_of
+from pdgame.messages import quoted, suggestion
+from pdgame.seeds import checked_whole
+
+SCOPES = ("public", "individual", "local")
+
+
+@dataclass(frozen=True)
+class Calibration(BuiltIn):
+    """Respond to a forecast that is calibrated on a grid of step 1 / `resolution`.
+
+    It is of one's own `utilities`, of the others' joint `actions`, or for `trust` of one's own
+    action, to which the others respond. It is checked against everyone's forecasts (`public`),
+    one's own (`individual`), or also one's neighbours' (`local`), and with `memory` also against
+    the last outcome. With `own_payoff`, utilities are estimated from the payoff received alone.
+    """
+
+    beta: Beta | None = None
+    forecast: str = "utilities"
+    scope: str = "public"
+    resolution: int = 10
+    memory: bool = False
+    own_payoff: bool = False
+    name = "calibration"
+
+    def __post_init__(self) -> None:
+        for what, value, known in (
+            ("forecast", self.forecast, FORECASTS),
+            ("scope", self.scope, SCOPES),
+        ):
+            if value not in known:
+                raise InputError(f"there is no {what} {quoted(value)}. {suggestion(value, known)}")
+        checked_whole("the resolution", self.resolution, 1, MOST_RESOLUTION)
+        if (self.forecast, self.scope) == ("trust", "individual"):
+            raise InputError(
+                "under trust, players respond to each other's forecasts, so those cannot be "
+                "individual. Use --scope local or --scope public."
+            )
+        if self.own_payoff and self.forecast != "utilities":
+            raise InputError(
+                f"a forecast of {self.forecast} needs more than one's own payoff. "
+                "Use --forecast utilities."
+            )
+
+    def __call__(self, game: Game, players: Ints, rng: np.random.Generator) -> Learner:
+        terms, blocks = game.terms, self._blocks(game, players)
+        if not blocks.is_feasible:
+            raise InputError(self._refusal(game, players, blocks))
+        forecasts = forecasts_for(blocks, int(self.resolution), memory=bool(self.memory))
+        starts, sizes = np.zeros((2, len(game.players)), np.int64)
+        owners = np.array(blocks.owners, np.int64)
+        sizes[owners] = [blocks.sizes[i] for i in blocks.owners]
+        starts[owners] = offsets(sizes[owners])[:-1]
+        stakes, actions = stakes_of(terms), terms.first[-1]
+        lows, widths = stakes.lows, stakes.highs - stakes.lows
+        if self.own_payoff:  # Such a player knows only the range.
+            lows = -np.repeat(stakes.ranges, game.sizes)
+            widths = -2 * lows
+        wanted = set(players.tolist() if self.forecast == "actions" else ())
+        others = [neighbours(terms, i) if i in wanted else [] for i in range(len(starts))]
+        matrices = [
+            _matrix(terms, i, own) if i in wanted else np.empty(0) for i, own in enumerate(others)
+        ]
+        return Responders(
+            players, owners, player_betas(game, self.beta),
+            FORECASTS.index(self.forecast), bool(self.own_payoff), forecasts, starts, sizes, lows,
+            widths, offsets([*map(len, others)]), np.array([*itertools.chain(*others)], np.int64),
+            offsets([*map(len, matrices)]), np.concatenate(matrices), np.zeros(len(starts)),
+            np.ones(actions), np.zeros(actions), np.empty(len(forecasts.z)),
+            np.empty(sizes.max() + 1), np.zeros(len(forecasts.z)),
+            round_seconds(forecasts) + 1e-5 * actions,
+        )  # fmt: skip
+
+    def _blocks(self, game: Game, players: Ints) -> Blocks:
+        terms, counts, owners = game.terms, game.sizes.tolist(), players.tolist()
+        if self.forecast == "trust":  # Those who follow another rule are forecast all the same.
+            owners = sorted({j for i in owners for j in (i, *neighbours(terms, i))})
+        sizes = {
+            i: math.prod(counts[j] for j in neighbours(terms, i)[:64]) - 1
+            if self.forecast == "actions" else counts[i] - 1
+            for i in owners
+        }  # fmt: skip
+        sizes = {i: size for i, size in sizes.items() if size}
+        return arrange(terms, sizes, self.scope, by_terms=self.forecast != "actions")
+
+    def _refusal(self, game: Game, players: Ints, blocks: Blocks) -> str:
+        """Name the nearest variant that is small enough."""
+        size = f"{blocks.joint:,}" if blocks.joint < 10**9 else "billions of"
+        message = (
+            f"with --forecast {self.forecast} --scope {self.scope}, each round needs a fixed point "
+            f"in {size} coordinates, and the limit is {blocks.limit}."
+        )
+        if self.scope == "local":
+            message += (
+                " A tree may be larger, if its players have two actions, and no one table of "
+                f"payoffs depends on more than {MOST_NEIGHBOURS} neighbours."
+            )
+        forecast = "utilities" if self.forecast == "actions" else self.forecast
+        for variant in (forecast, self.scope), (forecast, "local"), ("utilities", "individual"):
+            smaller = replace(self, forecast=variant[0], scope=variant[1])
+            if smaller._blocks(game, players).is_feasible:
+                return f"{message} Try --forecast {variant[0]} --scope {variant[1]}."
+        return f"{message} Try --rule internal-regret-matching, which needs no forecast."
+
+
+def _matrix(terms: Terms, i: int, others: list[int]) -> Floats:
+    """Player i's gains over its first action, against each joint action of the others in turn."""
+    sizes = np.diff(terms.first)
+    actions, rows = np.zeros(len(sizes), np.int64), np.empty((sizes[others].prod(), sizes[i]))
+    for row, joint in zip(rows, np.ndindex(*sizes[others]), strict=True):
+        actions[others] = joint
+        pure_gains(terms, i, actions, row)
+    return rows.ravel()

@@ -1,0 +1,113 @@
+"""Fictitious play: respond to the others' past play, as if each drew from it independently."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pdgame.arrays import Floats, Ints
+from pdgame.compiled import kernel_methods
+from pdgame.equilibrium.betas import Beta
+from pdgame.equilibrium.rationality import Play, checked_play
+from pdgame.equilibrium.response import boltzmann
+from pdgame.errors import InputError
+from pdgame.game.game import Game
+from pdgame.game.profile import totals
+from pdgame.game.values import action_gains, pass_seconds, player_gains
+from pdgame.learning.rounds import BuiltIn, Learner, Round
+from pdgame.learning.stakes import player_betas
+from pdgame.linear import argmax
+
+# With beliefs less than a round apart, players switch together, and miscoordinate for ever.
+_RANDOM_WEIGHT = 30.0
+
+
+@dataclass(frozen=True)
+class FictitiousPlay(BuiltIn):
+    """Play a best reply, the first on a tie. `start` is the first belief, worth one round.
+
+    Without it, that belief is drawn at random, and worth 30.
+    """
+
+    start: Play | None = None
+    name = "fictitious-play"
+
+    def __call__(self, game: Game, players: Ints, rng: np.random.Generator) -> Learner:
+        return _believers(game, players, rng, self.start, np.full(len(game.players), math.inf), 0.0)
+
+
+@dataclass(frozen=True)
+class SmoothFictitiousPlay(BuiltIn):
+    """Play the Boltzmann response. Beliefs move by `step` towards each round's play.
+
+    A step of 0 stands for 1/t, which weighs all rounds alike.
+    """
+
+    beta: Beta | None = None
+    step: float = 0.05
+    start: Play | None = None
+    name = "smooth-fictitious-play"
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.step <= 1:
+            raise InputError(f"the step must be from 0 (which means 1/t) to 1, got {self.step}.")
+
+    def __call__(self, game: Game, players: Ints, rng: np.random.Generator) -> Learner:
+        return _believers(game, players, rng, self.start, player_betas(game, self.beta), self.step)
+
+
+def _believers(
+    game: Game, players: Ints, rng: np.random.Generator, start: Play | None, betas: Floats,
+    step: float,
+) -> Learner:  # fmt: skip
+    terms, weight = game.terms, 1.0
+    if start is None:
+        weight = _RANDOM_WEIGHT
+        beliefs = rng.exponential(size=terms.first[-1])
+        beliefs /= totals(terms.first, beliefs)
+    else:
+        beliefs = checked_play(game, start)
+    is_linear = not terms.is_counting and bool(np.diff(terms.scope_start).max(initial=0) <= 2)
+    scores, weight = action_gains(terms, beliefs)[1], 1 / step if step else weight
+    return _Believers(
+        players, betas, 1.0 - step, is_linear, np.array([weight]), weight * beliefs,
+        weight * scores, beliefs, 3e-6 * len(beliefs) + (0 if is_linear else pass_seconds(terms)),
+    )  # fmt: skip
+
+
+@kernel_methods
+class _Believers(NamedTuple):
+    """Sums in which each round counts `decay` times as much as the next."""
+
+    players: Ints
+    betas: Floats
+    decay: float
+    is_linear: bool  # With two players a term, the sum of the gains is the gain against the sum.
+    weight: Floats
+    counts: Floats
+    scores: Floats
+    beliefs: Floats
+    seconds: float
+
+    def choose(self, now: Round) -> None:
+        weight = self.weight[0] if self.is_linear else 1.0
+        for a in range(0 if self.is_linear else len(self.counts)):
+            self.beliefs[a] = self.counts[a] / self.weight[0]
+        for i in self.players:
+            low, high = now.first[i], now.first[i + 1]
+            scores, strategy = self.scores[low:high], now.strategies[low:high]
+            if not self.is_linear:
+                player_gains(now.terms, i, self.beliefs, scores, now.sizes, now.chances)
+            if self.betas[i] < math.inf:
+                boltzmann(scores, self.betas[i] / weight, strategy)
+                continue
+            for a in range(high - low):
+                strategy[a] = 0.0
+            strategy[argmax(scores)] = 1.0
+
+    def observe(self, now: Round) -> None:
+        self.weight[0] = self.decay * self.weight[0] + 1
+        sums, latest = (self.scores, now.gains) if self.is_linear else (self.counts, now.seen)
+        for a in range(len(sums)):
+            sums[a] = self.decay * sums[a] + latest[a]

@@ -1,0 +1,119 @@
+"""One run of a repeated game, in slices between which it can report and be stopped."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.newton import refine
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.errors import ConvergenceError
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile
+from pdgame.learning.forecasts.state import block_error, calibration
+from pdgame.learning.loop import Loop, Record, row_width
+from pdgame.learning.result import Diagnostics, Forecasting, History, Run
+from pdgame.learning.rounds import BuiltIn, Learner, new_round
+from pdgame.learning.rules.named import Followed
+from pdgame.learning.rules.responders import Responders
+from pdgame.learning.tally import (
+    NEAR_LOGIT,
+    NEAR_NASH,
+    ROUNDS,
+    Tally,
+    new_judge,
+    new_tally,
+    player_figures,
+)
+from pdgame.learning.verdict import verdict_of
+
+_SLICE_SECONDS = 0.1
+_SLICE_CELLS = 500_000  # Of the record.
+_MOST_REFINED = 5_000  # Actions, up to which the nearby logit equilibrium is looked for.
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that the runs share."""
+
+    game: Game
+    rules: Sequence[Followed]
+    rounds: int
+    is_sampled: bool
+    near: float
+    limits: Floats
+    betas: Floats  # Empty unless every player has one.
+    every: int  # Rounds between rows of the record.
+    thinning: int  # Rows of the record between those kept as history.
+
+
+def run_once(plan: Plan, seed: int, tick: Callable[[int, History], None]) -> Run:
+    """`tick` is told the rounds played so far, and the rows recorded since its last call."""
+    game, rng = plan.game, np.random.default_rng(seed)
+    first, players = game.terms.first, len(game.players)
+    tally, judge = new_tally(first), new_judge(first, plan.limits, plan.betas, plan.near)
+    started = [(rule, rule(game, own, rng)) for rule, own in plan.rules]
+    kernels = [learner for rule, learner in started if isinstance(rule, BuiltIn)]
+    others = [learner for rule, learner in started if not isinstance(rule, BuiltIn)]
+    now = new_round(game.terms, rng, is_sampled=plan.is_sampled)
+    loop = Loop(kernels, others, now, tally, judge, plan.rounds)
+
+    width = row_width(game.terms)
+    room = max(_SLICE_CELLS // width, 1)
+    record = Record(plan.every, plan.rounds, np.empty((room + 1, width)), np.zeros(1, np.int64))
+    kept, done, size, halves = [], 0, 1, []
+    for stop in (plan.rounds // 2, plan.rounds):
+        while done < stop:
+            count, start = min(size, stop - done, room * plan.every), time.monotonic()
+            record.written[0] = 0
+            loop.play(count, record)
+            pace = _SLICE_SECONDS / max(time.monotonic() - start, 1e-6)
+            done, size = done + count, max(int(count * min(pace, 8)), 1)
+            rows = record.rows[: record.written[0]].copy()
+            is_kept = (rows[:, 0] % (plan.every * plan.thinning) == 0) | (rows[:, 0] == plan.rounds)
+            kept += [rows[is_kept]] if is_kept.any() else []
+            tick(done, History(rows, players))
+        halves.append(Tally(*map(np.copy, tally)))
+
+    late = halves[1].minus(halves[0])
+    overall, figures = player_figures(now, tally, judge), player_figures(now, late, judge)
+    rounds = late.counts[ROUNDS]
+    near_nash = float(late.counts[NEAR_NASH] / rounds)
+    near_logit = float(late.counts[NEAR_LOGIT] / rounds) if len(plan.betas) else None
+    mean = late.strategies / rounds
+    return Run(
+        seed, verdict_of(near_nash, near_logit, figures, plan.limits), Profile(mean, first),
+        late.payoffs / rounds, near_nash, near_logit, _largest(figures), _largest(overall),
+        overall[:, :4], _nearby_logit(game, plan.betas, mean), _forecasting(kernels, players),
+        History(np.concatenate(kept), players),
+    )  # fmt: skip
+
+
+def _largest(figures: Floats) -> Diagnostics:
+    return Diagnostics(*figures[:, :4].max(axis=0).tolist())
+
+
+def _nearby_logit(game: Game, betas: Floats, mean: Floats) -> Equilibrium | None:
+    if not len(betas) or len(mean) > _MOST_REFINED:
+        return None
+    beta = dict(zip(game.players, betas.tolist(), strict=True)) if np.ptp(betas) else betas[0]
+    try:
+        return refine(game, beta, np.log(np.maximum(mean, 1e-300)))
+    except ConvergenceError:
+        return None
+
+
+def _forecasting(learners: Sequence[Learner], players: int) -> Forecasting | None:
+    groups = [learner for learner in learners if isinstance(learner, Responders)]
+    errors, biases = np.full((2, players), np.nan)
+    for group in groups:
+        state = group.forecasts
+        for i in group.owners.tolist():
+            start, size = group.starts[i], group.sizes[i]
+            errors[i] = block_error(state, start, size)
+            bias = group.bias[start : start + size] / state.rounds[0]
+            biases[i] = bias[np.abs(bias).argmax()]
+    total = sum(calibration(group.forecasts).error for group in groups)
+    return Forecasting(total, errors, biases) if groups else None
