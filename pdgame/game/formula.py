@@ -5,7 +5,7 @@ caller that checks the result finds it. It vanishes only on the unused side of `
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
 from itertools import pairwise, zip_longest
 from typing import NamedTuple, TypeAlias
@@ -14,6 +14,7 @@ import numpy as np
 
 from pdgame.arrays import Floats, Ints
 from pdgame.errors import InputError
+from pdgame.game.formula_slopes import Slopes, chained
 from pdgame.game.formula_syntax import FUNCTIONS, parse_steps
 from pdgame.messages import located, quoted, suggestion
 
@@ -51,30 +52,47 @@ class Formula:
 
     def evaluate(self, variables: Variables) -> Floats:
         """The value, broadcast over the variables that it uses. It may not be finite."""
+        return self.differentiate(variables, ())[0]
+
+    def differentiate(self, variables: Variables, names: Collection[str]) -> tuple[Floats, Slopes]:
+        """The value, and cell by cell its exact derivative in each of these numeric variables.
+
+        >>> value, slopes = Formula("x * y**2").differentiate({"x": 2.0, "y": 3.0}, ["y", "z"])
+        >>> float(value), float(slopes["y"]), float(slopes["z"])
+        (18.0, 12.0, 0.0)
+        """
         with located(self._place), np.errstate(all="ignore"):
             values = {name: _look_up(name, variables) for name in sorted(self.names)}
-            self._check_work(values)
-            stack: list[_Value] = []
+            self._check_work(values, 1 + len(self.names.intersection(names)))
+            stack: list[tuple[_Value, Slopes]] = []
             for kind, text, arity in self._steps:
-                operands = stack[len(stack) - arity :]
+                taken = stack[len(stack) - arity :]
                 del stack[len(stack) - arity :]
+                operands, inner = [value for value, _ in taken], [slopes for _, slopes in taken]
                 if kind == "number":
-                    stack.append(np.array(float(text)))
+                    stack.append((np.array(float(text)), {}))
                 elif kind == "name":
-                    stack.append(values[text])
+                    stack.append((values[text], {text: np.array(1.0)} if text in names else {}))
                 elif kind == "label":
-                    stack.append(text)
+                    stack.append((text, {}))
                 elif kind == "compare":
                     links = zip(text.split(), pairwise(operands), strict=True)
-                    stack.append(reduce(_and, (_compare(sign, *pair) for sign, pair in links)))
+                    truth = reduce(_and, (_compare(sign, *pair) for sign, pair in links))
+                    stack.append((truth, {}))
                 else:
-                    stack.append(_OPERATIONS[text](*map(_numeric, operands)))
-            return np.asarray(_numeric(stack.pop()) + 0.0)  # Adding zero turns -0 into 0.
+                    numbers = [*map(_numeric, operands)]
+                    value = _OPERATIONS[text](*numbers)
+                    stack.append(
+                        (value, chained(text, value, numbers, inner) if any(inner) else {})
+                    )
+            last, slopes = stack.pop()
+            value = np.asarray(_numeric(last) + 0.0)  # Adding zero turns -0 into 0.
+            return value, {n: np.broadcast_to(slopes.get(n, 0.0), value.shape) for n in names}
 
-    def _check_work(self, values: Mapping[str, Floats | Choice]) -> None:
+    def _check_work(self, values: Mapping[str, Floats | Choice], passes: int) -> None:
         arrays = (value.chosen if isinstance(value, Choice) else value for value in values.values())
         cells = math.prod(map(max, zip_longest(*(a.shape[::-1] for a in arrays), fillvalue=1)))
-        if cells * len(self._steps) > MAX_WORK:
+        if cells * len(self._steps) * passes > MAX_WORK:
             raise InputError(
                 f"its {len(self._steps):,} steps on {cells:,} cells pass the limit of "
                 f"{MAX_WORK:,} operations. Shorten it, or use fewer actions."

@@ -103,3 +103,21 @@ def test_a_fault_is_explained(text, message):
 def test_too_much_work_is_refused_before_it_starts():
     with pytest.raises(InputError, match="operations"):
         value("a + b", a=np.zeros((100_000, 1)), b=np.zeros(100_000))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x * y - x / y + (x % y) + x**y + 2**x - -y",
+        "abs(x - y) + sqrt(x) * exp(-y) + log(x * y) + sin(x) * cos(y) + tanh(x * y)",
+        "min(x, y, 1) * max(x, y**2) + sign(x - 1) * floor(3 * y) * x + (x > y) * y",
+        "(sqrt(x - 1) if x > 1 else x * y) + ((x > 1) and y) + ((x > 1) * x or y)",
+    ],
+)
+def test_derivatives_match_finite_differences(text):
+    formula, (x, y) = Formula(text), np.random.default_rng(0).uniform(0.2, 2, (2, 50))
+    at = {"x": x, "y": y}
+    slopes = formula.differentiate(at, at)[1]
+    for name, value in at.items():
+        high, low = (formula.evaluate(at | {name: value + step}) for step in (1e-7, -1e-7))
+        assert slopes[name] == pytest.approx((high - low) / 2e-7, abs=1e-5)
