@@ -1,0 +1,1 @@
+"""The distribution that is best for a payoff of the whole of it, less an entropy cost."""
