@@ -144,10 +144,10 @@ class MeanFieldView:
     def _verdict(self) -> Iterator[str]:
         result, starts = self.result, self.result.settings.starts or 1
         if result.concave:
-            held = "held at every step" if result.bound_held else "did not hold for these steps"
+            held = "held throughout" if result.bound_held else "is for shorter steps than these"
             yield (
                 "The payoff passed the test of concavity, so V is within C of the optimum. "
-                f"The flow's bound C(start) × exp(−t) on that gap {held}."
+                f"The bound C(start) × exp(−t) on that gap {held}."
             )
         elif result.concave is not None:
             tried = f"This is the best of {starts} starts." if starts > 1 else "Try --starts 9."

@@ -46,7 +46,7 @@ def test_the_dual_has_its_known_optimum(dual):
 @pytest.mark.parametrize(
     "how",
     [
-        {"steps": 1500},
+        {},
         PLAIN | {"particles": 10_000, "steps": 600},
         PLAIN | {"method": "no-pool", "chains": 200, "steps": 300},
         {"method": "langevin", "particles": 250, "langevin_step": 0.005, "steps": 1500},

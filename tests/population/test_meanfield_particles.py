@@ -36,9 +36,9 @@ def gaussian(x=None, **changes):
         (SUPPLIED, POOL | {"langevin_step": 0.01, "inner_steps": 100}, 0.338),
         (SUPPLIED, POOL | {"langevin_step": 0.1, "inner_steps": 20}, 0.392),
         ({}, {"method": "langevin", "particles": 2000, "langevin_step": 0.01}, 0.338),
-        ({}, {}, 1 / 3),
+        ({}, {"particles": 2000}, 1 / 3),
         ({}, {"method": "no-pool", "chains": 200, "steps": 80}, 1 / 3),
-        ({}, {"method": "langevin"}, 0.338),
+        ({}, {"method": "langevin", "particles": 2000}, 0.338),
         ({**NO_FEATURES, "kernel": "-3*x*other_x"}, {"steps": 60}, 1 / 3),
     ],
 )
@@ -79,7 +79,7 @@ def test_without_concavity_the_start_decides():
     problem = gaussian(payoff=None, features={"s": "tanh(x)"}, interaction="2 * s^2")
     result = meanfield(problem, start="x < 0", seed=1, **POOL)
     assert result.mean["x"] < -1
-    assert "not concave" in result.warnings[0]
+    assert "not concave" in result.warnings[-1]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_gradients_agree_with_finite_differences(problem):
         ({}, {"langevin_step": 1}, "Reduce --langevin-step from 1"),
         ({}, {"method": "langevin", "langevin_step": 0.3}, "Reduce --langevin-step"),
         ({"payoff": "x^2"}, {}, "outgrows"),
-        ({"interaction": "s^2"}, {"method": "langevin", "steps": 200}, "outgrows"),
+        ({"interaction": "5*s^2"}, {"method": "langevin", "particles": 200}, "outgrows"),
         (
             {"interaction": "-9*abs(s - 0.5)", "payoff": "x"},
             {"particles": 2000, "steps": 60},
