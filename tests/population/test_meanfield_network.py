@@ -48,8 +48,8 @@ def test_the_dual_has_its_known_optimum(dual):
     [
         {},
         PLAIN | {"particles": 10_000, "steps": 600},
-        PLAIN | {"method": "no-pool", "chains": 200, "steps": 300},
-        {"method": "langevin", "particles": 250, "langevin_step": 0.005, "steps": 1500},
+        PLAIN | {"method": "no-pool", "chains": 100, "steps": 300},
+        {"method": "langevin", "particles": 150, "langevin_step": 0.005, "steps": 1500},
     ],
 )
 def test_training_reaches_the_dual(dual, how):

@@ -35,7 +35,7 @@ def gaussian(x=None, **changes):
     [
         (SUPPLIED, POOL | {"langevin_step": 0.01, "inner_steps": 100}, 0.338),
         (SUPPLIED, POOL | {"langevin_step": 0.1, "inner_steps": 20}, 0.392),
-        ({}, {"method": "langevin", "particles": 2000, "langevin_step": 0.01}, 0.338),
+        ({}, {"method": "langevin", "particles": 2000, "langevin_step": 0.01, "steps": 250}, 0.338),
         ({}, {"particles": 2000}, 1 / 3),
         ({}, {"method": "no-pool", "chains": 200, "steps": 80}, 1 / 3),
         ({}, {"method": "langevin", "particles": 2000}, 0.338),
@@ -110,9 +110,9 @@ def test_gradients_agree_with_finite_differences(problem):
 @pytest.mark.parametrize(
     ("changes", "how", "message"),
     [
-        ({}, POOL | {"step": 1}, "Reduce --step from 1"),
+        ({}, POOL | {"step": 1, "particles": 500, "steps": 30}, "Reduce --step from 1"),
         ({}, {"langevin_step": 1}, "Reduce --langevin-step from 1"),
-        ({}, {"method": "langevin", "langevin_step": 0.3}, "Reduce --langevin-step"),
+        ({}, {"method": "langevin", "langevin_step": 0.3, "steps": 50}, "Reduce --langevin-step"),
         ({"payoff": "x^2"}, {}, "outgrows"),
         ({"interaction": "5*s^2"}, {"method": "langevin", "particles": 200}, "outgrows"),
         (
