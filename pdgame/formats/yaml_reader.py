@@ -27,12 +27,19 @@ _KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 def read_yaml(text: str, folder: str = os.curdir) -> Game:
     """The game that a YAML or JSON text describes. A file that it names is in `folder`."""
-    root = parse_yaml(text)
-    if variables := root.mapping("the game", "{players: ..., payoffs: ...}").get("variables"):
+    return read_game(parse_yaml(text), folder)
+
+
+def read_game(root: Node, folder: str) -> Game:
+    """The game in a whole file, or under a key of another kind of file."""
+    keys = root.mapping("the game", "{players: ..., payoffs: ...}")
+    if variables := keys.get("variables"):
         raise variables.error(
             "a file with 'variables' is a problem, not a game. Use pdgame optimize or pdgame "
             "sample, or pdgame.load_problem in Python."
         )
+    if marker := keys.get("model") or keys.get("controls"):
+        raise marker.error("this key belongs in a model file for pdgame steer, and not in a game.")
     fields = root.fields("the game", (), ("players", *_KINDS, "counting", *_COMMON))
     kind = next((kind for kind in _KINDS if kind in fields), "payoffs")
     required, optional = _KINDS[kind]

@@ -8,7 +8,7 @@ import numpy as np
 
 from pdgame.arrays import Floats, Ints
 from pdgame.game.tallies import counted_couplings
-from pdgame.game.terms import Terms
+from pdgame.game.terms import Terms, frozen, runs
 from pdgame.game.values import pass_seconds
 
 
@@ -43,6 +43,44 @@ class Couplings:
             parts.append((rows.ravel(), columns.ravel(), entries.ravel()))
         all_rows, all_columns, all_entries = zip(*parts, strict=True)
         return np.concatenate(all_rows), np.concatenate(all_columns), np.concatenate(all_entries)
+
+    def spillovers(self, q: Floats) -> Floats:
+        """The derivative in each log q[b] of the sum of the other players' expected payoffs, up to
+        a multiple of q for each player. In a symmetric game, of one player's in all the others' q.
+        """
+        first, slopes = self.terms.first, np.zeros(len(q))
+
+        def add(others: Ints, parts: Floats) -> None:
+            columns = first[others, None] + np.arange(parts.shape[1])
+            slopes[:] += np.bincount(columns.ravel(), parts.ravel(), len(q))
+
+        if self.terms.is_counting and first[1] > 1:
+            # Blocks hold only gains. Those of the first action's payoffs alone restore the level.
+            (owners, others, gains), (_, _, levels) = *self._blocks(q), *self._first_rows._blocks(q)
+            mean = np.einsum("ta,tab->tb", q.reshape(-1, first[1])[owners], gains)
+            add(others, mean - gains[:, 0] + levels[:, 0] - levels[:, 1])
+        for scopes, tables in self._groups:
+            play = [
+                q[first[scopes[:, k], None] + np.arange(size)]
+                for k, size in enumerate(tables.shape[1:])
+            ]
+            rest = tables
+            for k in range(len(play) - 1, 0, -1):
+                part = rest
+                for earlier in play[:k]:
+                    part = np.einsum("ta...,ta->t...", part, earlier)
+                add(scopes[:, k], part)
+                rest = np.einsum("t...b,tb->t...", rest, play[k])
+        return q * slopes
+
+    @cached_property
+    def _first_rows(self) -> "Couplings":
+        """Of a counting game in which all but the first action pay nothing."""
+        terms, starts = self.terms, np.unique(self.terms.table_start)
+        kept = runs(starts, np.diff(starts, append=len(terms.cells)) // terms.first[1])
+        cells = np.zeros(len(terms.cells))
+        cells[kept] = terms.cells[kept]
+        return Couplings(frozen(terms._replace(cells=cells)))
 
     def _blocks(self, q: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
         terms = self.terms
