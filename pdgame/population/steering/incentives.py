@@ -1,0 +1,128 @@
+"""Incentives for the players of any game."""
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.betas import Beta, checked_beta, refuse_models
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.solve import check_game, solve
+from pdgame.errors import ConvergenceError, InputError
+from pdgame.game.couplings import Couplings
+from pdgame.game.game import Game
+from pdgame.game.profile import log_normalised
+from pdgame.game.values import action_gains
+from pdgame.population.steering import feedback
+from pdgame.population.steering.controls import Controls, GivenControls
+from pdgame.population.steering.feasible import bounded
+from pdgame.population.steering.model import EVERYONE, Model, Stability, Who, check_between
+from pdgame.population.steering.objective import SUMS, Objective
+from pdgame.population.steering.plan import Clock
+
+
+class Incentives(Model):
+    """A game some of whose parameters the principal sets. Its steady state is what `solve` gives.
+
+    `controls` maps each of those to (low, high), or to a `Control`. `objective` is "welfare",
+    "revenue", "payoffs" or a formula. The entries of the decision sum to at most `budget`, or to
+    exactly `total`. Whatever a control adds to a payoff, beside the game's own value of it, is paid
+    by the principal. Online, the share `damping` of each player's play is revised in a round.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        beta: Beta,
+        controls: GivenControls,
+        objective: str = "welfare",
+        *,
+        budget: float | None = None,
+        total: float | None = None,
+        damping: float = 0.3,
+    ) -> None:
+        check_game(game)
+        refuse_models(game, "steering")
+        if game.rewrites:
+            raise InputError(
+                f"steering is for plain logit players, and this game has {game.rewrites[0]!r}. "
+                "Remove that, or use pdgame sweep with --set."
+            )
+        check_between("damping", damping, 1e-9, 1)
+        self.game, self.beta, self.damping = game, checked_beta(game, beta), damping
+        self.title, self.aim = game.title or "Game", objective
+        self.controls = Controls(game, controls)
+        self.names = self.controls.names
+        self.feasible = bounded(self.controls.low, self.controls.high, budget, total).sized(
+            len(self.names)
+        )
+        self._objective = Objective(objective, self.controls)
+        own = [*self.beta.values()] if isinstance(self.beta, dict) else self.beta
+        self._own_betas = np.broadcast_to(own, len(game.players))
+        self._betas, self._first = np.repeat(self._own_betas, game.sizes), game.terms.first
+
+    def equilibrium(self, decision: Floats, clock: Clock | None = None) -> Equilibrium:
+        """The checked equilibrium of the game under this decision."""
+        limit = clock.left() if clock else None
+        try:
+            return solve(self.controls.at(decision), self.beta, time_limit=limit)
+        except ConvergenceError:
+            if clock:
+                clock.left()
+            raise
+
+    def first_decision(self, rng: np.random.Generator) -> Floats:
+        return self.feasible.project(self.controls.untouched)
+
+    def first_state(self) -> Floats:
+        return np.repeat(1 / self.game.sizes, self.game.sizes)
+
+    def advance(self, state: Floats, decision: Floats) -> Floats:
+        gains = action_gains(self.controls.at(decision).terms, state)[1]
+        response = np.exp(log_normalised(self._first, self._betas * gains))
+        return state + self.damping * (response - state)
+
+    def settle(self, decision: Floats, clock: Clock | None = None) -> Floats:
+        return self.equilibrium(decision, clock).profile.flat
+
+    def sample(self, state: Floats, batch: int, rng: np.random.Generator) -> tuple[Floats, Who]:
+        # Each player is seen to choose `batch` times: a binomial for each action in turn.
+        sizes, counts = self.game.sizes, np.zeros(len(state))
+        draws, mass = np.full(len(sizes), batch), np.ones(len(sizes))
+        for k in range(sizes.max()):
+            who = np.flatnonzero(sizes > k)
+            at = self._first[who] + k
+            chances = np.minimum(state[at] / np.maximum(mass[who], 1e-300), 1)
+            counts[at] = drawn = rng.binomial(draws[who], np.where(sizes[who] > k + 1, chances, 1))
+            draws[who] -= drawn
+            mass[who] -= state[at]
+        return counts / batch, EVERYONE
+
+    def value(self, state: Floats, decision: Floats) -> float:
+        return self._objective.value(state, decision)
+
+    def direct_gradient(self, state: Floats, decision: Floats) -> Floats:
+        return self._gradient(state, decision, None)
+
+    def gradient(self, state: Floats, decision: Floats, who: Who = EVERYONE) -> Floats:
+        return self._gradient(state, decision, Couplings(self.controls.at(decision).terms))
+
+    def stability(self, state: Floats, decision: Floats) -> Stability:
+        couplings = Couplings(self.controls.at(decision).terms)
+        return feedback.stability(couplings, state, self._own_betas, self.damping)
+
+    def figures(self, state: Floats, decision: Floats) -> dict[str, float]:
+        return self._objective.sums(state, decision, SUMS)
+
+    def _gradient(self, play: Floats, decision: Floats, couplings: Couplings | None) -> Floats:
+        slopes = self._objective.slopes(play, decision, couplings)
+        # What the objective gains, through everyone's response, from a rise in an action's value.
+        worth = slopes.in_payoffs * play
+        if couplings:
+            worth += self._betas * feedback.adjoint(
+                couplings, play, self._betas, slopes.in_log_play
+            )
+        by_player = []
+        for named, terms in zip(slopes.in_controls, self.controls.slopes(decision), strict=True):
+            common, gains, _ = action_gains(terms, play)
+            through_gains = np.add.reduceat(worth * gains, self._first[:-1])
+            by_player.append(named + slopes.in_payoffs * common + through_gains)
+        return self.controls.gathered(by_player)

@@ -1,0 +1,106 @@
+"""What `steer` returns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.errors import ConvergenceError
+from pdgame.population.steering.model import Model, Stability
+from pdgame.population.steering.plan import Plan
+
+
+class Mark(NamedTuple):
+    """A round on the way. If J is known there, only the first entry of the decision is kept."""
+
+    round: int
+    decision: Floats
+    value: float | None = None
+
+
+class Walk(NamedTuple):
+    """Where a method ended, before that is judged."""
+
+    decision: Floats
+    rounds: int
+    marks: Sequence[Mark]
+    state: Floats | None = None  # Of a population that was not left to settle.
+    mean_decision: Floats | None = None
+    value: float = math.nan
+    is_jump: bool = False
+
+
+class Benchmark(NamedTuple):
+    """A decision to compare with, and J there."""
+
+    decision: Floats
+    objective: float
+
+
+@dataclass(frozen=True, eq=False)
+class SteeringRun:
+    """One method's last decision, judged at its converged steady state."""
+
+    method: str
+    decision: Floats
+    objective: float
+    # "jump" is the edge of a jump of the steady state, beyond which J is lower.
+    status: Literal["stationary", "not-stationary", "jump"]
+    rounds: int
+    gradient: Floats  # Of J.
+    gradient_norm: float  # Of the part of it that the constraints allow.
+    state: Floats  # The steady state.
+    distance: float  # The largest gap between that and the population in the last round.
+    stability: Stability
+    figures: dict[str, float]
+    mean_decision: Floats | None  # Over the second half of a noisy run.
+    marks: Sequence[Mark]
+
+
+@dataclass(frozen=True, eq=False)
+class Steering:
+    """A run for each method asked. `decision` and `objective` are those of the first."""
+
+    model: Model
+    plan: Plan
+    runs: tuple[SteeringRun, ...]
+    start: Benchmark
+    optimum: Benchmark | None  # From a search with the steady state in hand, beside online runs.
+    uniform: Benchmark | None  # The best that treats all players alike, if they need not be.
+    equilibrium: Equilibrium | None  # In a game, what `solve` gives at the decision.
+    warnings: tuple[str, ...]
+    seed: int
+
+    @property
+    def decision(self) -> Floats:
+        return self.runs[0].decision
+
+    @property
+    def objective(self) -> float:
+        return self.runs[0].objective
+
+    @property
+    def best(self) -> float:
+        """The highest J known."""
+        return (self.optimum or max(self.runs, key=lambda run: run.objective)).objective
+
+    def shortfall(self, run: SteeringRun) -> float:
+        """How far a run is below the highest J known, as a share of the size of that."""
+        return max(self.best - run.objective, 0.0) / abs(self.best) if self.best else math.nan
+
+    def history(self, run: SteeringRun) -> tuple[Floats, Floats]:
+        """Some rounds of a run, and J at the decision of each."""
+        rounds = np.array([mark.round for mark in run.marks], dtype=np.float64)
+        return rounds, np.array([self._value(mark) for mark in run.marks])
+
+    def _value(self, mark: Mark) -> float:
+        if mark.value is not None:
+            return mark.value
+        try:
+            return self.model.value(self.model.settle(mark.decision), mark.decision)
+        except ConvergenceError:
+            return math.nan
