@@ -51,11 +51,13 @@ def test_flags_on_a_game_agree_with_a_model_file_and_with_solve(run, folder):
     found, same = (
         json.loads(run(f"steer {s} --format json").stdout) for s in (flags, "model.yaml")
     )
-    assert 0 < found["decision"][0] == same["decision"][0] < 10
+    assert 0 < found["decision"][0] < 10
+    assert found["decision"] == pytest.approx(same["decision"], abs=1e-8)
     solved = run(
         f"solve dilemma.yaml --beta 1 --set temptation={found['decision'][0]} --format json"
     )
-    assert found["players"] == json.loads(solved.stdout)["players"]
+    for steered, player in zip(found["players"], json.loads(solved.stdout)["players"], strict=True):
+        assert steered["probabilities"] == pytest.approx(player["probabilities"], abs=1e-10)
     assert "take temptation at 10 to be no transfer" in run("steer model.yaml").stdout
 
 

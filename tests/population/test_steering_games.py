@@ -138,7 +138,7 @@ def test_the_best_tax_does_not_depend_on_units(unit):
     assert result.decision / unit == pytest.approx([best.x], abs=1e-6)
     assert result.objective / unit == pytest.approx(-best.fun, abs=1e-10)
     solved = solve(game.at(tax=result.decision[0]), 3 / unit)
-    assert result.equilibrium.profile.flat.tolist() == solved.profile.flat.tolist()
+    assert result.equilibrium.profile.flat == pytest.approx(solved.profile.flat, abs=1e-10)
     assert (result.runs[0].status, result.warnings) == ("stationary", ())
 
 

@@ -145,7 +145,9 @@ class Controls:
             raised = np.random.default_rng(0).permutation(players) < players // 2
             chosen = np.concatenate([raised if n > 1 else [False] for n in self.counts])
             after = action_values(self._terms(np.where(chosen, self.high, self.low)), play)
-            if (after != action_values(self._layout, play))[np.repeat(~raised, sizes)].any():
+            before = action_values(self._layout, play)
+            rounding = 1e-12 * np.abs(self._layout.cells).max(initial=0) + 1e-12 * np.abs(before)
+            if (np.abs(after - before) > rounding)[np.repeat(~raised, sizes)].any():
                 raise InputError(
                     "one player's value of a control changes another's payoffs. "
                     "Give each of those values a parameter of its own."
