@@ -47,7 +47,9 @@ if TYPE_CHECKING:
     from pdgame.formats.files import load as load
     from pdgame.formats.files import save as save
     from pdgame.formats.problems import load_problem as load_problem
+    from pdgame.formats.steering_files import load_steering as load_steering
     from pdgame.formats.with_models import with_models as with_models
+    from pdgame.formats.yaml_meanfield import load_meanfield as load_meanfield
     from pdgame.gambit.compare import compare as compare
     from pdgame.game.game import Game as Game
     from pdgame.game.generate import generate as generate
@@ -62,6 +64,22 @@ if TYPE_CHECKING:
     from pdgame.learning.rules.fictitious import SmoothFictitiousPlay as SmoothFictitiousPlay
     from pdgame.learning.rules.regret import RegretMatching as RegretMatching
     from pdgame.learning.rules.testing import RegretTesting as RegretTesting
+    from pdgame.population.meanfield.network import network_problem as network_problem
+    from pdgame.population.meanfield.problem import MeanFieldProblem as MeanFieldProblem
+    from pdgame.population.meanfield.problem import meanfield_problem as meanfield_problem
+    from pdgame.population.meanfield.result import MeanField as MeanField
+    from pdgame.population.meanfield.run import meanfield as meanfield
+    from pdgame.population.steering.controls import Control as Control
+    from pdgame.population.steering.dynamics import Dynamics as Dynamics
+    from pdgame.population.steering.feasible import Ball as Ball
+    from pdgame.population.steering.feasible import Box as Box
+    from pdgame.population.steering.feasible import Budget as Budget
+    from pdgame.population.steering.incentives import Incentives as Incentives
+    from pdgame.population.steering.polarised import Polarised as Polarised
+    from pdgame.population.steering.recommender import Recommender as Recommender
+    from pdgame.population.steering.result import Steering as Steering
+    from pdgame.population.steering.steer import steer as steer
+    from pdgame.population.steering.toll import Toll as Toll
     from pdgame.report.html.document import html_report as html_report
     from pdgame.report.plots import plot as plot
 
@@ -69,32 +87,44 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that a command pays only for what it runs.
 _HOMES = {
+    "Ball": "population.steering.feasible",
+    "Box": "population.steering.feasible",
     "Brouwer": "equilibrium.brouwer",
+    "Budget": "population.steering.feasible",
     "Calibration": "learning.rules.calibration",
     "ContinuousOptions": "collectives.continuous.options",
+    "Control": "population.steering.controls",
     "ConvergenceError": "errors",
     "Diagram": "equilibrium.branches",
+    "Dynamics": "population.steering.dynamics",
     "Equilibrium": "equilibrium.result",
     "Event": "equilibrium.result",
     "FictitiousPlay": "learning.rules.fictitious",
     "Fit": "estimation.result",
     "Forecaster": "learning.forecasts.forecaster",
     "Game": "game.game",
+    "Incentives": "population.steering.incentives",
     "InputError": "errors",
     "Interrupted": "collectives.optimum",
     "Learner": "learning.rounds",
     "Learning": "learning.result",
+    "MeanField": "population.meanfield.result",
+    "MeanFieldProblem": "population.meanfield.problem",
     "Optimizer": "collectives.continuous.optimizer",
     "Optimum": "collectives.optimum",
     "Outcome": "batch.jobs",
     "PdgameError": "errors",
+    "Polarised": "population.steering.polarised",
     "Program": "collectives.program",
+    "Recommender": "population.steering.recommender",
     "RegretMatching": "learning.rules.regret",
     "RegretTesting": "learning.rules.testing",
     "Report": "equilibrium.rationality",
     "Round": "learning.rounds",
     "Sample": "collectives.sampling.result",
     "SmoothFictitiousPlay": "learning.rules.fictitious",
+    "Steering": "population.steering.result",
+    "Toll": "population.steering.toll",
     "anneal": "equilibrium.solve",
     "branches": "equilibrium.branches",
     "compare": "gambit.compare",
@@ -106,9 +136,14 @@ _HOMES = {
     "html_report": "report.html.document",
     "learn": "learning.learn",
     "load": "formats.files",
+    "load_meanfield": "formats.yaml_meanfield",
     "load_problem": "formats.problems",
+    "load_steering": "formats.steering_files",
     "log_likelihood": "estimation.fit",
+    "meanfield": "population.meanfield.run",
+    "meanfield_problem": "population.meanfield.problem",
     "minimize": "collectives.continuous.minimize",
+    "network_problem": "population.meanfield.network",
     "optimize": "collectives.optimize",
     "plot": "report.plots",
     "rationality": "equilibrium.rationality",
@@ -120,6 +155,7 @@ _HOMES = {
     "simulate": "estimation.simulate",
     "solve": "equilibrium.solve",
     "solve_many": "equilibrium.many",
+    "steer": "population.steering.steer",
     "sweep": "equilibrium.solve",
     "sweep_many": "batch.run",
     "with_models": "formats.with_models",

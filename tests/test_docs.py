@@ -32,6 +32,8 @@ def shell(script, folder):
     [
         "calibration.md",
         "learning.md",
+        "meanfield.md",
+        "steering.md",
         "python.md",
         "optimize.md",
         "optimize-continuous.md",

@@ -27,6 +27,8 @@ COMMANDS = (
     "learn",
     "optimize",
     "sample",
+    "meanfield",
+    "steer",
     "example",
     "generate",
     "convert",

@@ -34,7 +34,7 @@ def _texts() -> dict[str, str]:
     games = files("pdgame.games")
     return {
         file.name.removesuffix(".yaml"): file.read_text(encoding="utf-8")
-        for folder in (games, games / "problems")
+        for folder in (games, games / "problems", games / "populations")
         for file in sorted(folder.iterdir(), key=lambda file: file.name)
         if file.name.endswith(".yaml")
     }

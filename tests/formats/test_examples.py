@@ -1,5 +1,7 @@
 """The bundled games load, and do what their comments say."""
 
+from importlib.resources import files
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,9 @@ def mean_actions(game, beta):
 
 @pytest.mark.parametrize(("name", "description"), examples().items())
 def test_each_example_loads_and_is_described(name, description, tmp_path):
-    if "\nvariables:" in example_text(name):
+    if (files("pdgame.games") / "populations" / f"{name}.yaml").is_file():
+        assert "\ntitle: " in example_text(name)  # Their own commands' tests run them.
+    elif "\nvariables:" in example_text(name):
         (tmp_path / "problem.yaml").write_text(example_text(name))
         assert load_problem(tmp_path / "problem.yaml").title != "problem"
     else:

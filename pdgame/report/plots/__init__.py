@@ -1,6 +1,5 @@
 """Results as pictures. matplotlib is imported only when one is drawn."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pdgame.formats.text import FilePath, replacing
@@ -9,19 +8,14 @@ from pdgame.report.plots.files import format_of
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from pdgame.collectives.optimum import Optimum
-    from pdgame.collectives.sampling.result import Sample
-    from pdgame.equilibrium.branches import Diagram
-    from pdgame.equilibrium.result import Equilibrium
-    from pdgame.estimation.result import Fit
-    from pdgame.learning.result import Learning
+    from pdgame.report.plots.figures import Drawable
 
 
 def plot(
-    result: "Equilibrium | Sequence[Equilibrium] | Diagram | Fit | Learning | Optimum | Sample",
+    result: "Drawable",
     path: FilePath | None = None,
 ) -> "Figure":
-    """Draw the result of `solve`, `sweep`, `branches`, `fit`, `learn`, `optimize` or `sample`.
+    """Draw the result of any function whose command has `--plot`.
 
     With `path`, also save it, as the PNG, SVG or PDF that the extension names.
     """

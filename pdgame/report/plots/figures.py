@@ -1,6 +1,7 @@
 """Which figure suits a result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 from matplotlib.figure import Figure
 
@@ -11,29 +12,45 @@ from pdgame.equilibrium.result import Equilibrium
 from pdgame.errors import InputError
 from pdgame.estimation.result import Fit
 from pdgame.learning.result import Learning
+from pdgame.population.meanfield.result import MeanField
+from pdgame.population.steering.result import Steering
 from pdgame.report.plots.bars import bars_figure
 from pdgame.report.plots.diagram import diagram_figure
 from pdgame.report.plots.fit import fit_figure
 from pdgame.report.plots.learning import learning_figure
+from pdgame.report.plots.meanfield import meanfield_figure
 from pdgame.report.plots.network import is_network, network_figure
 from pdgame.report.plots.optimum import optimum_figure
 from pdgame.report.plots.paths import Paths, is_searchable
 from pdgame.report.plots.sample import sample_figure
+from pdgame.report.plots.steering import steering_figure
 from pdgame.report.plots.sweep import sweep_figure
 
+Drawable: TypeAlias = (
+    Equilibrium
+    | Sequence[Equilibrium]
+    | Diagram
+    | Fit
+    | Learning
+    | MeanField
+    | Optimum
+    | Sample
+    | Steering
+)
+_FIGURES: dict[type, Callable[[Any], Figure]] = {
+    Fit: fit_figure,
+    Learning: learning_figure,
+    MeanField: meanfield_figure,
+    Optimum: optimum_figure,
+    Sample: sample_figure,
+    Steering: steering_figure,
+}
 
-def figure_of(
-    result: Equilibrium | Sequence[Equilibrium] | Diagram | Fit | Learning | Optimum | Sample,
-) -> Figure:
+
+def figure_of(result: Drawable) -> Figure:
     """Draw a result."""
-    if isinstance(result, Learning):
-        return learning_figure(result)
-    if isinstance(result, Optimum):
-        return optimum_figure(result)
-    if isinstance(result, Sample):
-        return sample_figure(result)
-    if isinstance(result, Fit):
-        return fit_figure(result)
+    if draw := _FIGURES.get(type(result)):
+        return draw(result)
     if isinstance(result, Diagram):
         return diagram_figure(result.game, Paths.of_diagram(result))
     if isinstance(result, Equilibrium):
@@ -47,7 +64,7 @@ def figure_of(
     ):
         raise InputError(
             f"cannot plot {result!r:.60}. Give the result of solve, sweep, branches, fit, "
-            "learn, optimize or sample."
+            "learn, optimize, sample, meanfield or steer."
         )
     first = result[0]
     if any(other.game is not first.game or other.beta != first.beta for other in result[1:]):

@@ -1,0 +1,1 @@
+"""A continuum of agents, and a principal who shapes it."""
