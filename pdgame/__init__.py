@@ -35,9 +35,7 @@ if TYPE_CHECKING:
     from pdgame.errors import ConvergenceError as ConvergenceError
     from pdgame.errors import InputError as InputError
     from pdgame.errors import PdgameError as PdgameError
-    from pdgame.estimation.fit import fit as fit
     from pdgame.estimation.fit import fit_each as fit_each
-    from pdgame.estimation.fit import log_likelihood as log_likelihood
     from pdgame.estimation.result import Fit as Fit
     from pdgame.estimation.simulate import simulate as simulate
     from pdgame.formats.choices import read_choices as read_choices
@@ -46,6 +44,8 @@ if TYPE_CHECKING:
     from pdgame.formats.examples import example as example
     from pdgame.formats.files import load as load
     from pdgame.formats.files import save as save
+    from pdgame.formats.fitting import fit as fit
+    from pdgame.formats.fitting import log_likelihood as log_likelihood
     from pdgame.formats.problems import load_problem as load_problem
     from pdgame.formats.steering_files import load_steering as load_steering
     from pdgame.formats.with_models import with_models as with_models
@@ -130,7 +130,7 @@ _HOMES = {
     "compare": "gambit.compare",
     "convert": "formats.convert",
     "example": "formats.examples",
-    "fit": "estimation.fit",
+    "fit": "formats.fitting",
     "fit_each": "estimation.fit",
     "generate": "game.generate",
     "html_report": "report.html.document",
@@ -139,7 +139,7 @@ _HOMES = {
     "load_meanfield": "formats.yaml_meanfield",
     "load_problem": "formats.problems",
     "load_steering": "formats.steering_files",
-    "log_likelihood": "estimation.fit",
+    "log_likelihood": "formats.fitting",
     "meanfield": "population.meanfield.run",
     "meanfield_problem": "population.meanfield.problem",
     "minimize": "collectives.continuous.minimize",

@@ -17,7 +17,7 @@ import quantecon
 
 import pdgame
 from pdgame.equilibrium.principal import Care, trace
-from pdgame.gambit.convert import from_gambit
+from pdgame.gambit.convert import flat_profile
 
 CLASSES = {
     "2×2": ((2, 2), 40),
@@ -43,7 +43,7 @@ def traced(game, fineness=1.0):
 def gambit_limit(payoffs):
     """Gambit's answer, which is infinite if it finds none, and its time."""
     result, seconds = timed(pygambit.nash.logit_solve, pygambit.StrategicGame.from_arrays(*payoffs))
-    return (np.inf if result.equilibrium is None else from_gambit(result.equilibrium)), seconds
+    return (np.inf if result.equilibrium is None else flat_profile(result.equilibrium)), seconds
 
 
 def lcp_seconds(payoffs):
@@ -51,7 +51,7 @@ def lcp_seconds(payoffs):
     result, seconds = timed(pygambit.nash.lcp_solve, game, rational=False, stop_after=1)
     return (
         seconds
-        if result.equilibria and is_nash(payoffs, *map(from_gambit, result.equilibria))
+        if result.equilibria and is_nash(payoffs, *map(flat_profile, result.equilibria))
         else None
     )
 

@@ -14,7 +14,7 @@ from scipy.optimize import linprog
 
 import pdgame
 from pdgame.equilibrium.principal import trace
-from pdgame.gambit.convert import from_gambit
+from pdgame.gambit.convert import flat_profile
 
 PATIENCE = 90  # Seconds for a peer.
 
@@ -33,7 +33,7 @@ def compared(job, peer, theirs, ours):
 def gambit_sweep(payoffs, betas):
     game = pygambit.StrategicGame.from_arrays(*payoffs)
     points, seconds = timed(pygambit.qre.logit_solve_lambda, game, betas)
-    return np.array([from_gambit(point.profile) for point in points]), seconds
+    return np.array([flat_profile(point.profile) for point in points]), seconds
 
 
 def sweeps():
@@ -66,7 +66,7 @@ def gambit_limits(games):
 def _gambit_limits(games):
     built = [pygambit.StrategicGame.from_arrays(*payoffs) for payoffs in games]
     runs = [timed(pygambit.nash.logit_solve, game, budget=1e-9) for game in built]
-    return [(from_gambit(r.equilibrium) if r.equilibrium else np.inf, time) for r, time in runs]
+    return [(flat_profile(r.equilibrium) if r.equilibrium else np.inf, time) for r, time in runs]
 
 
 def stacks():

@@ -14,7 +14,7 @@ import numpy as np
 import pygambit
 
 import pdgame
-from pdgame.gambit.convert import from_gambit, to_gambit
+from pdgame.gambit.convert import flat_profile, gambit_table
 
 
 def torus(side):
@@ -83,9 +83,9 @@ def hard_row(kind, name, edges, beta, games):
 def against_gambit():
     rng = np.random.default_rng(0)
     game = pdgame.Game.polymatrix(ring(16), *rng.integers(0, 10_000, (2, 16, 2, 2)))
-    theirs, slow = timed(pygambit.nash.logit_solve, to_gambit(game.to_arrays()))
+    theirs, slow = timed(pygambit.nash.logit_solve, gambit_table(game.to_arrays()))
     ours, fast = timed(pdgame.solve, game)
-    gap = np.abs(from_gambit(theirs.equilibrium) - ours.profile.flat).max()
+    gap = np.abs(flat_profile(theirs.equilibrium) - ours.profile.flat).max()
     assert gap < 1e-5, gap
     print(
         f"\nA ring of 16 with two actions: {duration(fast)}, and Gambit {duration(slow)} on its "

@@ -8,7 +8,7 @@ import numpy as np
 import pygambit
 
 import pdgame
-from pdgame.gambit.convert import from_gambit, to_gambit
+from pdgame.gambit.convert import flat_profile, gambit_table
 
 GAMES = 100
 
@@ -21,7 +21,9 @@ def score(name, shapes, enumerate_all):
     listed = found = extra = false = seconds = 0
     for seed, shape in enumerate(shapes):
         payoffs = np.random.default_rng(seed).integers(0, 10**6, (len(shape), *shape)) / 10**6
-        theirs = [from_gambit(profile) for profile in enumerate_all(to_gambit(payoffs)).equilibria]
+        theirs = [
+            flat_profile(profile) for profile in enumerate_all(gambit_table(payoffs)).equilibria
+        ]
         start = time.perf_counter()
         ends = pdgame.branches(pdgame.Game.from_arrays(*payoffs)).nash
         seconds += time.perf_counter() - start

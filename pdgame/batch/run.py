@@ -159,6 +159,6 @@ def _workers(jobs: int, scheduler: str | None) -> Workers:
         from pdgame.batch.cluster import Cluster
 
         return Cluster(scheduler)
-    from pdgame.batch.processes import Processes
+    from pdgame.workers.processes import Processes
 
     return Processes(jobs)

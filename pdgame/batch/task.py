@@ -1,6 +1,5 @@
 """A job with all that is needed to do it, so that it has the same outcome wherever it is done."""
 
-import pickle
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Protocol
@@ -11,7 +10,6 @@ from pdgame.equilibrium.solve import Update, solve, sweep
 from pdgame.equilibrium.watch import Progress
 from pdgame.errors import ConvergenceError, InputError, PdgameError
 from pdgame.game.game import Game
-from pdgame.game.terms import frozen
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,10 +82,3 @@ class Workers(Protocol):
 
     def close(self) -> None:
         """Abandon what is unfinished."""
-
-
-def perform(parcel: bytes) -> bytes:
-    """The pickled outcome of a pickled task."""
-    task: Task = pickle.loads(parcel)
-    frozen(task.game.terms)
-    return pickle.dumps(task.attempt(), pickle.HIGHEST_PROTOCOL)

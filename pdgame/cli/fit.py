@@ -90,7 +90,7 @@ def command(
       pdgame fit choices.csv --game volunteers.yaml --estimate cost
       pdgame fit sessions.csv --column group=session --per-player
     """
-    from pdgame.estimation.fit import fit, fit_each
+    from pdgame.estimation.fit import fit_choices, fit_each
 
     options.check_one_pipe(data, source)
     if plot and by is not None:
@@ -111,7 +111,7 @@ def command(
         with output.open(inputs) as stream:
             bar.begin("Fitting")
             chosen["progress"] = count
-            fits = {"": fit(first, **chosen)} if by is None else fit_each(samples, **chosen)
+            fits = {"": fit_choices(first, **chosen)} if by is None else fit_each(samples, **chosen)
             output.write(FitView(fits[""]) if by is None else SeparateFitsView(by, fits), stream)
         if output.format == "csv":  # It has no place for words.
             for key, result in fits.items():

@@ -39,7 +39,7 @@ def command(
       pdgame report stag_hunt.yaml -o stag_hunt.html
       pdgame report volunteers.yaml --data choices.csv -o volunteers.html
     """
-    from pdgame.estimation.fit import fit
+    from pdgame.estimation.fit import fit_choices
     from pdgame.formats.choices import read_choices
     from pdgame.report.html.document import html_report
 
@@ -59,5 +59,5 @@ def command(
             inputs += [data, *choices.sources]
         with Output(path, "html", header=True, is_default=False).open(inputs) as stream:
             bar.begin("Solving")
-            fitted = None if choices is None else fit(choices, seed=seed)
+            fitted = None if choices is None else fit_choices(choices, seed=seed)
             stream.write(html_report(game, beta=asked, fit=fitted))

@@ -81,7 +81,7 @@ def bootstrap(
 
 
 def _elsewhere(tasks: Iterator[_Refits], jobs: int) -> Generator[Floats, None, None]:
-    from pdgame.batch.processes import Processes
+    from pdgame.workers.processes import Processes
 
     try:
         parcels = [pickle.dumps(task, pickle.HIGHEST_PROTOCOL) for task in tasks]

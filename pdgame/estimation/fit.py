@@ -1,14 +1,11 @@
 """Fit β, and parameters of the games, to choices."""
 
 import math
-import os
-import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TypeAlias, Unpack
+from typing import Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtrc, xlogy
 
 from pdgame.arrays import Floats
@@ -36,32 +33,21 @@ from pdgame.estimation.result import (
 )
 from pdgame.estimation.score import Score, floored
 from pdgame.estimation.search import Summit, search
-from pdgame.formats.choices import read_choices
-from pdgame.formats.text import FilePath
-from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 from pdgame.messages import located
+from pdgame.seeds import checked_seed
 
-Data: TypeAlias = FilePath | Choices | Sequence[ArrayLike] | Mapping[str, ArrayLike]
 
-
-def fit(data: Data, game: Game | None = None, **options: Unpack[Options]) -> Fit:
-    """The β that best explains the choices in a CSV file, or each player's counts in `game`.
-
-    The keywords are those of the command: `method`, `per_player`, `estimate`, `branch`, `draws`,
-    `seed`, `jobs` and `time_limit`. `progress` is told the draws done, and their number.
-
-    >>> round(math.exp(fit([[90, 10]], Game.from_arrays([1, 0])).beta), 4)
-    9.0
-    """
+def fit_choices(choices: Choices, **options: Unpack[Options]) -> Fit:
+    """The β that best explains the choices."""
     settings = Settings(**options)
-    return _fit(_choices(data, game), settings, Atlas(settings.branch, settings.time_limit))
+    return _fit(choices, settings, Atlas(settings.branch, settings.time_limit))
 
 
 def fit_each(samples: Mapping[str, Choices], **options: Unpack[Options]) -> dict[str, Fit]:
     """Fit each sample on its own, with one seed. A game that they share is traced once."""
     settings = Settings(**options)
-    settings = replace(settings, seed=_seed(settings))
+    settings = replace(settings, seed=checked_seed(settings.seed))
     atlas, fits = Atlas(settings.branch, settings.time_limit), {}
     for key, choices in samples.items():
         with located(f"the sample {key!r}"):
@@ -69,31 +55,12 @@ def fit_each(samples: Mapping[str, Choices], **options: Unpack[Options]) -> dict
     return fits
 
 
-def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta | None = None) -> float:
-    """Σ count · log q, where q is the equilibrium that `solve` gives at β in each treatment.
-
-    >>> round(log_likelihood([[3, 1]], Game.from_arrays([1, 0]), beta=0) / math.log(2), 9)
-    -4.0
-    """
-    choices = _choices(data, game)
+def likelihood_of(choices: Choices, beta: Beta | None) -> float:
+    """The log-likelihood at the equilibria that `solve` gives."""
     if beta is None and any(own.game.needs_beta for own in choices.treatments):
         raise InputError("the likelihood needs a β, unless every player has a cost. Give beta=.")
     y = np.concatenate([solve(own.game, beta).log_profile.flat for own in choices.treatments])
     return Score(choices.counts, choices.first).log_likelihood(floored(y))
-
-
-def _choices(data: Data, game: Game | None) -> Choices:
-    if isinstance(data, Choices):
-        return data
-    if isinstance(data, str | os.PathLike):
-        return read_choices(data, game)
-    if not isinstance(game, Game):
-        raise InputError("counts need their game, as in fit(counts, pdgame.load(path)).")
-    return Choices.of(game, data)
-
-
-def _seed(settings: Settings) -> int:
-    return secrets.randbits(32) if settings.seed is None else settings.seed
 
 
 def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
@@ -226,7 +193,7 @@ def _resample(
         if settings.progress:
             settings.progress(done, settings.draws)
 
-    seed = _seed(settings)
+    seed = checked_seed(settings.seed)
     tick(0)
     values = bootstrap(
         model, summit, resampler, draws=settings.draws, seed=seed, jobs=settings.jobs, tick=tick

@@ -54,9 +54,9 @@ FORMATS = (
         binary=True,
     ),
     Format("nfg", r"\s*NFG\s", "formats.nfg_reader.read_nfg", "formats.nfg_writer.write_nfg"),
-    Format("efg", r"\s*EFG\s", "gambit.reader.read_efg"),
-    Format("agg", r"\s*#AGG\s", "gambit.reader.read_agg"),
-    Format("bagg", r"\s*#BAGG\s", "gambit.reader.read_bagg"),
+    Format("efg", r"\s*EFG\s", "formats.gambit_reader.read_efg"),
+    Format("agg", r"\s*#AGG\s", "formats.gambit_reader.read_agg"),
+    Format("bagg", r"\s*#BAGG\s", "formats.gambit_reader.read_bagg"),
     Format(
         "gam",
         r"\s*\d+\s+\d+\s",

@@ -9,14 +9,14 @@ import pygambit
 from pdgame.arrays import Floats
 
 
-def to_gambit(payoffs: Floats) -> Any:
+def gambit_table(payoffs: Floats) -> Any:
     """Gambit's game for the full table that `Game.to_arrays` gives. Its labels are numbers."""
     values, places = np.unique(payoffs, return_inverse=True)
     exact = np.array([_rational(value) for value in values.tolist()], dtype=object)
     return pygambit.StrategicGame.from_arrays(*exact[places].reshape(payoffs.shape))
 
 
-def from_gambit(profile: Any) -> Floats:
+def flat_profile(profile: Any) -> Floats:
     """One of Gambit's mixed strategy profiles, as a flat vector."""
     return np.array([float(chance) for strategy in profile for _, chance in strategy])
 

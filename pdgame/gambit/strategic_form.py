@@ -1,4 +1,4 @@
-"""The child process of `reader`: a Gambit file on standard input, and its .nfg on the output."""
+"""A child process that reads a Gambit file on standard input, and writes its .nfg."""
 
 import io
 import math

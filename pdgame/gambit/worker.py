@@ -15,7 +15,7 @@ from typing import Any
 
 import pygambit
 
-from pdgame.gambit.convert import from_gambit, to_gambit
+from pdgame.gambit.convert import flat_profile, gambit_table
 
 GRACE = 2.0  # Seconds past its time limit at which a solver ends itself.
 LIAP_REGRET = 1e-8  # As for logit. Its default of 1e-4 would not pass our check.
@@ -30,14 +30,14 @@ def serve() -> None:
         pickle.dump((kind, content), replies)
         replies.flush()
 
-    game = to_gambit(pickle.load(sys.stdin.buffer))
+    game = gambit_table(pickle.load(sys.stdin.buffer))
     reply("ready", pygambit.__version__)
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         solver, beta, time_limit = pickle.load(sys.stdin.buffer)
         _end_after(time_limit + GRACE)
         start = time.perf_counter()
         try:
-            _solve(game, solver, beta, lambda profile: reply("found", from_gambit(profile)))
+            _solve(game, solver, beta, lambda profile: reply("found", flat_profile(profile)))
         except Exception as error:  # Gambit's failures are results, whatever their type.
             reply("failed", str(error) or type(error).__name__)
         else:

@@ -6,7 +6,7 @@ from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit, logit
 
 import pdgame
-from pdgame.gambit.convert import from_gambit, to_gambit
+from pdgame.gambit.convert import flat_profile, gambit_table
 
 STAG_HUNT = symmetric([[4, 0], [3, 2]])
 
@@ -53,10 +53,10 @@ def test_a_double_bifurcation_gives_all_its_branches():
 @pytest.mark.parametrize("seed", range(6))
 def test_the_ends_are_the_equilibria_that_gambit_enumerates(seed):
     game = random_game(seed, 3, 4)
-    listed = pygambit.nash.enummixed_solve(to_gambit(game.to_arrays())).equilibria
+    listed = pygambit.nash.enummixed_solve(gambit_table(game.to_arrays())).equilibria
     ends = np.array([end.profile.flat for end in pdgame.branches(game).nash])
     assert len(ends) == len(listed)
-    assert max(np.abs(ends - from_gambit(q)).max(axis=1).min() for q in listed) < 1e-5
+    assert max(np.abs(ends - flat_profile(q)).max(axis=1).min() for q in listed) < 1e-5
 
 
 def test_each_player_may_have_its_own_beta():

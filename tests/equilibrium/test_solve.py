@@ -5,7 +5,7 @@ from reference import random_game, regrets, residual, symmetric
 from scipy.optimize import brentq
 
 import pdgame
-from pdgame.gambit.convert import from_gambit, to_gambit
+from pdgame.gambit.convert import flat_profile, gambit_table
 
 PRISONERS = np.array([[7.0, 0], [10, 2]])
 PENNIES = np.array([[[9.0, 0], [0, 1]], [[0, 1], [1, 0]]])
@@ -27,11 +27,11 @@ def test_the_prisoners_dilemma_has_its_closed_form(beta):
 @pytest.mark.parametrize("seed", range(3))
 def test_random_games_agree_with_gambit(shape, seed):
     game = random_game(seed, *shape)
-    theirs = to_gambit(game.to_arrays())
+    theirs = gambit_table(game.to_arrays())
     for point in pygambit.qre.logit_solve_lambda(theirs, [0.5, 4.0]):
         ours = pdgame.solve(game, point.lam).profile.flat
-        assert ours == pytest.approx(from_gambit(point.profile), abs=1e-6)
-    limit = from_gambit(pygambit.nash.logit_solve(theirs).equilibrium)
+        assert ours == pytest.approx(flat_profile(point.profile), abs=1e-6)
+    limit = flat_profile(pygambit.nash.logit_solve(theirs).equilibrium)
     assert pdgame.solve(game).profile.flat == pytest.approx(limit, abs=1e-5)
 
 

@@ -13,7 +13,7 @@ import pytest
 from pdgame import Game, InputError, compare
 from pdgame.gambit import process
 from pdgame.gambit.answers import check, distinct
-from pdgame.gambit.convert import to_gambit
+from pdgame.gambit.convert import gambit_table
 from pdgame.gambit.process import GambitProcess
 from pdgame.report.comparison import ComparisonView
 from pdgame.report.view import write
@@ -138,6 +138,6 @@ def test_exact_equilibria_stay_distinct_however_close():
 
 def test_thirds_reach_gambit_exactly():
     payoffs = np.array([[[1 / 3, 0, 1e-20]], [[2 / 3, 1, 0.1]]])
-    row, column = to_gambit(payoffs).to_arrays()
+    row, column = gambit_table(payoffs).to_arrays()
     assert row.tolist() == [[Fraction(1, 3), 0, Fraction(1, 10**20)]]
     assert column.tolist() == [[Fraction(2, 3), 1, Fraction(1, 10)]]

@@ -7,7 +7,7 @@ import queue
 import sys
 import threading
 
-from pdgame.batch.task import perform
+from pdgame.workers import perform
 
 
 def serve() -> None:

@@ -1,0 +1,50 @@
+"""`fit` and `log_likelihood`, for choices in a file or given as counts."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias, Unpack
+
+from numpy.typing import ArrayLike
+
+from pdgame.equilibrium.betas import Beta
+from pdgame.errors import InputError
+from pdgame.estimation.choices import Choices
+from pdgame.estimation.fit import fit_choices, likelihood_of
+from pdgame.estimation.options import Options
+from pdgame.estimation.result import Fit
+from pdgame.formats.choices import read_choices
+from pdgame.formats.text import FilePath
+from pdgame.game.game import Game
+
+Data: TypeAlias = FilePath | Choices | Sequence[ArrayLike] | Mapping[str, ArrayLike]
+
+
+def fit(data: Data, game: Game | None = None, **options: Unpack[Options]) -> Fit:
+    """The β that best explains the choices in a CSV file, or each player's counts in `game`.
+
+    The keywords are those of the command: `method`, `per_player`, `estimate`, `branch`, `draws`,
+    `seed`, `jobs` and `time_limit`. `progress` is told the draws done, and their number.
+
+    >>> round(fit([[90, 10]], Game.from_arrays([1, 0])).beta, 4)  # ln 9
+    2.1972
+    """
+    return fit_choices(_choices(data, game), **options)
+
+
+def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta | None = None) -> float:
+    """Σ count · log q, where q is the equilibrium that `solve` gives at β in each treatment.
+
+    >>> round(log_likelihood([[3, 1]], Game.from_arrays([1, 0]), beta=0), 4)  # -4 ln 2
+    -2.7726
+    """
+    return likelihood_of(_choices(data, game), beta)
+
+
+def _choices(data: Data, game: Game | None) -> Choices:
+    if isinstance(data, Choices):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return read_choices(data, game)
+    if not isinstance(game, Game):
+        raise InputError("counts need their game, as in fit(counts, pdgame.load(path)).")
+    return Choices.of(game, data)
