@@ -1,0 +1,136 @@
+"""Each parser with some valid inputs, and a way to spoil them."""
+
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+
+import pdgame
+from pdgame.formats.edge_list import read_edge_list
+from pdgame.formats.examples import example_text, examples
+from pdgame.formats.files import WRITABLE, write_game
+from pdgame.formats.play import read_play
+from pdgame.formats.text import decode
+from pdgame.game.formula import Choice, Formula
+
+WORDS = [
+    "", "0", "-1", "2", "1e308", "1e-320", "1e999", "nan", "inf", "9" * 20, "1000000", "1/0", "1,5",
+    "1.234,5", "0..3", "0x1", "&a", "*a", "<<:", "---", "sep=;", "if", "else", "min(", "==", "**",
+    "step", "true", "weight", "count", "action", "player", "payoff",
+    *" \0\r\t\n,;|:-'\"`[]{}()#%&*!=\\é²٣∞\ufeff\x85\u2028\x1b",
+]  # fmt: skip
+_TOKEN = re.compile(rb"[\w.]+|.", re.DOTALL)
+
+
+def mutated(data, rng, others):
+    """The input with a few of its words or lines dropped, repeated or replaced."""
+    for _ in range(rng.choice([1, 1, 2, 4])):
+        split = _TOKEN.findall if rng.random() < 0.75 else lambda text: text.splitlines(True)
+        parts, kind = split(data) or [b""], rng.randrange(5)
+        k, word = rng.randrange(len(parts)), rng.choice(WORDS).encode()
+        borrowed = rng.choice(split(rng.choice(others)))
+        parts[k] = (b"", parts[k] * 2, word, parts[k] + word, borrowed)[kind]
+        data = b"".join(parts)
+    return data
+
+
+def _in_file(name, read):
+    """It runs in a scratch folder."""
+
+    def target(data):
+        Path(name).write_bytes(data)
+        read(name)
+
+    return target
+
+
+def _written(form):
+    for game in (
+        pdgame.example("prisoners"),
+        pdgame.generate("random", graph="ring", players=3, seed=1),
+    ):
+        stream = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
+        write_game(game, WRITABLE[form], stream, expand=False)
+        yield stream.buffer.getvalue()
+
+
+def _formula(data):
+    row = Choice("Row", ["up", "down"], np.arange(2)[:, None])
+    variables = {"x": np.array([-1.0, 0, 2]), "y": 0.5, "Row": row}
+    Formula(data.decode(errors="replace")).differentiate(variables, ["x", "y"])
+
+
+def _any_yaml(name):
+    text = Path(name).read_bytes()
+    if re.search(rb"^(model|game):", text, re.MULTILINE):
+        return pdgame.load_steering(name)
+    if re.search(rb"^(features|kernel|beta):", text, re.MULTILINE):
+        return pdgame.load_meanfield(name)
+    return pdgame.load_problem(name) if b"variables:" in text else pdgame.load(name)
+
+
+def _choices(name):
+    pdgame.read_choices(name, _GAMES[b"volunteer" in Path(name).read_bytes()])
+
+
+def _dimacs(name):
+    pdgame.load_problem(name, **({"colors": 3} if b"p edge" in Path(name).read_bytes() else {}))
+
+
+_GAMES = pdgame.example("prisoners"), pdgame.example("volunteers")
+_YAML = [example_text(name).replace("side: 100", "side: 4") for name in examples()]
+_TEXTS = {
+    "formula": [
+        "min(x, 2)^2 * -y if x > 0 and not y else sqrt(abs(x)) % 3",
+        '(Row == "up") * `x` + log(exp(y)) / tanh(1 < x <= 2) - floor(pi)',
+    ],
+    "yaml": [
+        *(re.sub(r" *#.*", "", text) for text in _YAML),
+        "network:\n  edges: [[A, B], [B, C, 0.5]]\n  actions: &a [x, y]\n  directed: true\n"
+        "  payoffs: [[[1, 0], [0, 1]], [[0, 1], [1, 0]]]\n",
+    ],
+    "nfg": ['NFG 1 R "t" { "R" "C" } { { "U" "D" } { "L" "R" } } "c"\n{ { "w" 3, 1/2 } }\n1 0 1 1'],
+    "table": ["Win rates\n;a;b\na;0,5;60%\nb;0,4;0,5\n"],
+    "choices": [
+        "Session 1\n\nplayer;action;count;group\nRow;cooperate;1,5;a\nColumn;defect;8;b\n",
+        "n,action,count\n2,volunteer,351\n3,abstain,435\n",
+    ],
+    "play": [
+        "player,action,probability\nRow,cooperate,0.2\nRow,defect,0.8\nColumn,defect,1\n",
+        "beta,Row:cooperate,Row:defect,Column:cooperate,Column:defect,max_regret,file\n"
+        "1,1,0,0,1,0,a\n",
+        '{"players": [{"name": "Row", "actions": ["defect"], "probabilities": [1]},\n'
+        '{"name": "Column", "actions": ["defect"], "probabilities": [1]}]}',
+    ],
+    "edges": [
+        "Friends\nSource;Target;Weight\nAnn;Bo;0,5\nBo;Cy;2\n",
+        "# SNAP\n0\t1\n1\t2\n",
+        "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 0.5\n3 2 1\n",
+        "a b {'weight': 2}\nb c {}\n",
+    ],
+    "dimacs": [
+        "c x\np cnf 3 2\n1 -2 0\n2 3\n-1 0\n%\n0\n",
+        "p wcnf 2 2 9\n9 1 2 0\n3 -1 0\n",
+        "h 1 2 0\n4 -1 -2 0\n",
+        "p edge 3 2\ne 1 2\ne 2 3\n",
+        "3 2\n1 2 1\n2 3 -1\n",
+    ],
+}
+_TARGETS = {
+    "formula": (_formula, None),
+    "yaml": (_in_file("input.yaml", _any_yaml), "json"),
+    "nfg": (_in_file("input.nfg", pdgame.load), "nfg"),
+    "gam": (_in_file("input.gam", pdgame.load), "gam"),
+    "npz": (_in_file("input.npz", pdgame.load), "npz"),
+    "table": (_in_file("input.csv", pdgame.load), "csv"),
+    "choices": (_in_file("input.csv", _choices), None),
+    "play": (_in_file("input.csv", lambda name: read_play(name, _GAMES[0])), None),
+    "edges": (lambda data: read_edge_list(decode(data)), None),
+    "dimacs": (_in_file("input.txt", _dimacs), None),
+}
+# By name: the parser, and valid inputs for it.
+TARGETS = {
+    name: (target, [*map(str.encode, _TEXTS.get(name, [])), *(_written(form) if form else [])])
+    for name, (target, form) in _TARGETS.items()
+}
