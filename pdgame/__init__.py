@@ -51,6 +51,8 @@ if TYPE_CHECKING:
     from pdgame.formats.with_models import with_models as with_models
     from pdgame.formats.yaml_meanfield import load_meanfield as load_meanfield
     from pdgame.gambit.compare import compare as compare
+    from pdgame.gambit.exchange import from_gambit as from_gambit
+    from pdgame.gambit.exchange import to_gambit as to_gambit
     from pdgame.game.game import Game as Game
     from pdgame.game.generate import generate as generate
     from pdgame.game.representation import represent as represent
@@ -132,6 +134,7 @@ _HOMES = {
     "example": "formats.examples",
     "fit": "formats.fitting",
     "fit_each": "estimation.fit",
+    "from_gambit": "gambit.exchange",
     "generate": "game.generate",
     "html_report": "report.html.document",
     "learn": "learning.learn",
@@ -158,6 +161,7 @@ _HOMES = {
     "steer": "population.steering.steer",
     "sweep": "equilibrium.solve",
     "sweep_many": "batch.run",
+    "to_gambit": "gambit.exchange",
     "with_models": "formats.with_models",
 }
 __all__ = list(_HOMES)

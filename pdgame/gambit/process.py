@@ -38,7 +38,7 @@ class Attempt(NamedTuple):
 def require_pygambit() -> None:
     """Say how to install pygambit if it is missing, without importing it."""
     if find_spec("pygambit") is None:
-        raise InputError(f"comparing with Gambit needs pygambit. Install it with: {INSTALL}")
+        raise InputError(f"working with Gambit needs pygambit. Install it with: {INSTALL}")
 
 
 class GambitProcess:

@@ -1,0 +1,63 @@
+"""Games and mixed profiles, between pdgame and a program that uses pygambit."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pdgame.arrays import Floats
+from pdgame.equilibrium.betas import refuse_models
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.errors import InputError
+from pdgame.gambit.process import require_pygambit
+from pdgame.game.game import Game, check_table_size
+
+TREE_NOTE = "This is the tree's reduced strategic form: an action is a plan for the whole game."
+
+
+def from_gambit(source: Any) -> Game | list[Floats]:
+    """A pygambit game as a `Game`, or its mixed strategy profile as an array for each player.
+
+    A tree or an action graph becomes its strategic form.
+    """
+    require_pygambit()
+    import pygambit
+
+    if isinstance(source, pygambit.MixedStrategyProfile):
+        return [np.array([float(chance) for _, chance in strategy]) for strategy in source]
+    if not isinstance(source, pygambit.Game):
+        raise InputError(
+            f"expected a pygambit game or mixed strategy profile, got {type(source).__name__}. "
+            "Turn a behaviour profile into one with .as_strategy()."
+        )
+    players = list(source.players)
+    actions = [source.get_strategies(player) for player in players]
+    check_table_size([*map(len, actions)])
+    payoffs = source.to_arrays(dtype=float)
+    game = Game.from_arrays(*payoffs, players=players, actions=actions, title=source.title)
+    return replace(game, notes=(TREE_NOTE,) if isinstance(source, pygambit.ExtensiveGame) else ())
+
+
+def to_gambit(source: Game | Equilibrium) -> Any:
+    """A game as pygambit's full table, or an equilibrium as a mixed strategy profile of that."""
+    require_pygambit()
+    from pdgame.gambit.convert import gambit_table
+
+    if isinstance(source, Equilibrium):
+        profile = [q.tolist() for q in source.profile] * (source.game.terms.crowd or 1)
+        return to_gambit(source.game).mixed_strategy_profile(data=profile)
+    if not isinstance(source, Game):
+        raise InputError(f"expected a Game or an Equilibrium, got {type(source).__name__}.")
+    refuse_models(source, "Gambit's table")
+    game = source.expand()
+    table = gambit_table(game.to_arrays())
+    try:
+        table.title = game.title
+        for player, labels in zip(list(table.players), game.actions, strict=True):
+            table.relabel_strategies(
+                player, dict(zip(table.get_strategies(player), labels, strict=True))
+            )
+        table.relabel_players(dict(zip(table.players, game.players, strict=True)))
+    except ValueError as error:
+        raise InputError(f"Gambit refuses a label of this game: {error}. Rename it.") from None
+    return table
