@@ -1,5 +1,5 @@
 #!/bin/sh
-# A parameter grid on Dask, as CSV on standard output. Needs: pip install "pdgame[cluster]"
+# A parameter grid on Dask, as CSV on standard output. Needs: pip install ".[cluster]"
 # Usage: scripts/sweep_dask.sh [ADDRESS]
 # Without an address, it starts a scheduler and two workers that only this machine can reach.
 set -eu

@@ -23,7 +23,7 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise InputError(
-                'a scheduler needs Dask. Install it with: pip install "pdgame[cluster]"'
+                'a scheduler needs Dask. Install it with: pip install "dask[distributed]"'
             ) from None
         self._address = address
         self._width, self._counted = 1, -_RECOUNT_SECONDS

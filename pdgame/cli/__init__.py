@@ -6,33 +6,17 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pdgame import __version__
+from pdgame.cli.overview import COMMANDS, GROUPS
 from pdgame.errors import ConvergenceError, InputError, PdgameError
 from pdgame.report.text import SPELL_OUT, printable
 
-# In the order of the help.
-COMMANDS = (
-    "solve",
-    "sweep",
-    "rationality",
-    "compare",
-    "fit",
-    "simulate",
-    "branches",
-    "report",
-    "learn",
-    "optimize",
-    "sample",
-    "meanfield",
-    "steer",
-    "example",
-    "generate",
-    "convert",
-)
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # As a shell reports a program that SIGINT or SIGPIPE ended.
 INTERRUPTED = 130
@@ -60,6 +44,33 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"pdgame.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if name not in COMMANDS and not name.startswith("-") and not ctx.resilient_parsing:
+            from pdgame.messages import quoted, suggestion
+
+            advice = (
+                "To solve it, run: pdgame solve FILE" if "." in name else suggestion(name, COMMANDS)
+            )
+            ctx.fail(f"there is no command {quoted(name)}. {advice}")
+        return super().resolve_command(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, group in GROUPS.items():
+            with formatter.section(heading):
+                for name, (summary, example) in group.items():
+                    formatter.write(f"  {name:13}{summary}\n{'':17}pdgame {name} {example}\n")
+        click.Command.format_options(self, ctx, formatter)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        names = (name for name in COMMANDS if name.startswith(incomplete))
+        items = [CompletionItem(name, help=COMMANDS[name].summary) for name in names]
+        return items + click.Command.shell_complete(self, ctx, incomplete)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # Collecting garbage among the imports, and again on exit, is a tenth of a small job's time.
@@ -98,7 +109,20 @@ def _discard_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-@click.group("pdgame", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+_EPILOG = """'pdgame COMMAND --help' lists its options. For completion with Tab, add this to
+~/.bashrc, or the same with zsh_source to ~/.zshrc:
+
+\b
+  eval "$(_PDGAME_COMPLETE=bash_source pdgame)"
+"""
+
+
+@click.group(
+    "pdgame",
+    cls=_Commands,
+    epilog=_EPILOG,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="pdgame", message="%(prog)s %(version)s")
 def main() -> None:
     """Find how boundedly rational players play a game.
@@ -109,5 +133,4 @@ def main() -> None:
     \b
       pdgame example prisoners > prisoners.yaml
       pdgame solve prisoners.yaml
-      pdgame sweep prisoners.yaml --beta 0..5
     """

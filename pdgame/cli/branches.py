@@ -10,8 +10,8 @@ from pdgame.equilibrium.branches import Diagram, branches
 from pdgame.report.branches import DiagramView, EquilibriaView
 
 
-@click.command("branches", short_help="Find the other equilibria, and where they are born.")
-@click.argument("source", metavar="GAME")
+@click.command("branches")
+@click.argument("source", metavar="GAME", type=options.PATH)
 @options.beta_option("List the equilibria at this β, or at one for each player.")
 @options.set_option
 @output_options(default="table")
@@ -46,7 +46,4 @@ def command(
             output.write(DiagramView(source, found), stream)
         else:
             output.write(EquilibriaView(source, found), stream)
-    if plot:
-        from pdgame.report.plots import plot as draw
-
-        draw(found, plot)
+    options.draw(found, plot)

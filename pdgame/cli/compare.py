@@ -11,8 +11,8 @@ from pdgame.gambit.compare import SOLVERS, compare
 from pdgame.report.comparison import ComparisonView
 
 
-@click.command("compare", short_help="Set our answer beside those of Gambit's solvers.")
-@click.argument("source", metavar="GAME")
+@click.command("compare")
+@click.argument("source", metavar="GAME", type=options.PATH)
 @options.beta_option("Compare logit equilibria at this β, or at one for each player.")
 @click.option(
     "--solvers",

@@ -23,9 +23,9 @@ expand_option = click.option(
 )
 
 
-@click.command("convert", short_help="Write a game in another format.")
-@click.argument("source", metavar="IN")
-@click.argument("target", metavar="OUT")
+@click.command("convert")
+@click.argument("source", metavar="IN", type=options.PATH)
+@click.argument("target", metavar="OUT", type=options.PATH)
 @to_option
 @expand_option
 @options.set_option

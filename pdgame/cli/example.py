@@ -7,8 +7,14 @@ from pdgame.formats.examples import example_text, examples
 from pdgame.report.examples import ExamplesView, ExampleView
 
 
-@click.command("example", short_help="List the bundled games, or print one.")
-@click.argument("name", required=False)
+@click.command("example")
+@click.argument(
+    "name",
+    required=False,
+    shell_complete=lambda _context, _argument, start: [
+        n for n in examples() if n.startswith(start)
+    ],
+)
 @output_options(default="table")
 def command(name: str | None, output: Output) -> None:
     """List the bundled games, or print the file of the one called NAME.

@@ -17,9 +17,11 @@ from pdgame.messages import quoted
 from pdgame.report.fit import FitView, SeparateFitsView, sentences
 
 
-@click.command("fit", short_help="Estimate β from observed choices.")
-@click.argument("data", metavar="DATA.csv")
-@click.option("--game", "source", metavar="GAME", help="For rows that name no game file.")
+@click.command("fit")
+@click.argument("data", metavar="DATA.csv", type=options.PATH)
+@click.option(
+    "--game", "source", metavar="GAME", type=options.PATH, help="For rows that name no game file."
+)
 @click.option(
     "--method",
     type=click.Choice(METHODS),
@@ -58,7 +60,7 @@ from pdgame.report.fit import FitView, SeparateFitsView, sentences
     metavar="N",
     help="Of the bootstrap. Default: 1000. 0 gives likelihood-ratio intervals.",
 )
-@click.option("--seed", type=int, metavar="N", help="Default: a new one, which is reported.")
+@options.seed_option
 @click.option(
     "--jobs",
     type=click.IntRange(min=1),
@@ -117,11 +119,7 @@ def command(
             for key, result in fits.items():
                 for sentence in sentences(result):
                     remark(f"{by} {key}: {sentence}" if key else sentence)
-        if plot:
-            from pdgame.report import plots
-
-            bar.begin("Drawing")
-            plots.plot(fits[""], plot)
+        options.draw(fits[""], plot, bar)
 
 
 def _columns(texts: Sequence[str]) -> dict[str, str]:

@@ -1,20 +1,20 @@
 """`pdgame generate`."""
 
 import re
-import secrets
 from typing import Any
 
 import click
 
-from pdgame.cli import remark
+from pdgame.cli import options, remark
 from pdgame.cli.convert import expand_option, print_game, to_option
 from pdgame.errors import InputError
 from pdgame.formats.files import save, target_format
 from pdgame.game.generate import GRAPHS, KINDS, generate
 from pdgame.messages import quoted
+from pdgame.seeds import checked_seed
 
 
-@click.command("generate", short_help="Make a random game, as a table or on a graph.")
+@click.command("generate")
 @click.argument("kind", type=click.Choice(KINDS), metavar="KIND")
 @click.option("--players", type=int, metavar="N", help="Default: 2, or 16 on a graph.")
 @click.option("--actions", type=int, metavar="M", help="For each player. Default: 2.")
@@ -27,8 +27,16 @@ from pdgame.messages import quoted
     help="Mean degree of a random or scale-free graph. Default: 4.",
 )
 @click.option("--correlation", type=float, metavar="R", help="In a covariant game. Default: 0.5.")
-@click.option("--seed", type=int, metavar="N", help="Default: a new one, which is reported.")
-@click.option("-o", "--output", "path", metavar="FILE", default="-", help="Write to this file.")
+@options.seed_option
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    metavar="FILE",
+    type=options.PATH,
+    default="-",
+    help="Write to this file.",
+)
 @to_option
 @expand_option
 def command(
@@ -48,7 +56,7 @@ def command(
     """
     if path != "-":
         target_format(path, to)
-    seed = secrets.randbits(32) if seed is None else seed
+    seed = checked_seed(seed)
     game = generate(kind, None if shape is None else _shape(shape), seed=seed, **choices)
     if path == "-":
         remarks = print_game(game, to, expand=expand)

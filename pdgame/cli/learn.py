@@ -1,6 +1,7 @@
 """`pdgame learn`."""
 
 import re
+from dataclasses import replace
 from typing import Any, TextIO
 
 import click
@@ -16,16 +17,16 @@ from pdgame.learning.result import History
 from pdgame.learning.rules.calibration import SCOPES
 from pdgame.learning.rules.named import OTHERS, RULES
 from pdgame.learning.rules.responders import FORECASTS
-from pdgame.report.columns import csv_pieces
-from pdgame.report.learning import LearningView, round_header, round_rows, verdict_text
+from pdgame.report.learning import LearningView, round_rows, verdict_text
 
 
-@click.command("learn", short_help="Let players adapt round by round, and see where they end.")
-@click.argument("source", metavar="GAME")
+@click.command("learn")
+@click.argument("source", metavar="GAME", type=options.PATH)
 @click.option(
     "--rule",
     default="calibration",
     metavar="RULE",
+    shell_complete=lambda _context, _option, start: [n for n in RULES if n.startswith(start)],
     help=f"One of {', '.join(RULES)}; the first is the default. Players may differ, as in "
     "regret-matching,Row=fictitious-play.",
 )
@@ -68,6 +69,7 @@ from pdgame.report.learning import LearningView, round_header, round_rows, verdi
 @click.option(
     "--start",
     metavar="PLAY",
+    type=options.PATH,
     help="The first beliefs of fictitious play, as in solve. Default: random.",
 )
 @click.option(
@@ -132,33 +134,26 @@ def command(
         with output.open([source, *game.sources, *filter(None, [start])]) as stream:
             bar.begin("Playing")
             if output.format == "csv":
-                how["on_rounds"] = _RoundWriter(game, stream, header=output.header)
+                how["on_rounds"] = _RoundWriter(game, output, stream)
             given = {key: value for key, value in how.items() if value is not None}
             result = learn(game, _rules(rule), progress=bar.cover, **given)
             if output.format != "csv":
                 output.write(LearningView(source, result), stream)
         if output.format == "csv":
             remark(verdict_text(result))
-        if output.format != "table" or output.path != "-":
-            for warning in result.warnings:
-                remark(f"Warning: {warning}")
-        if plot is not None:
-            from pdgame.report import plots
-
-            bar.begin("Drawing")
-            plots.plot(result, plot)
+        output.pass_on_warnings(result.warnings)
+        options.draw(result, plot, bar)
 
 
 class _RoundWriter:
     """Writes rounds as they are played, so that none need be kept."""
 
-    def __init__(self, game: Game, stream: TextIO, *, header: bool) -> None:
-        self._game, self._stream, self._header = game, stream, header
+    def __init__(self, game: Game, output: Output, stream: TextIO) -> None:
+        self._game, self._output, self._stream = game, output, stream
 
     def __call__(self, seed: int, history: History) -> None:
-        first, self._header = [round_header(self._game)] if self._header else [], False
-        self._stream.writelines(csv_pieces([*first, *round_rows(self._game, seed, history)]))
-        self._stream.flush()
+        self._output.write_rows(round_rows(self._game, seed, history), self._stream)
+        self._output = replace(self._output, header=False)
 
 
 def _rules(text: str) -> dict[str, str]:

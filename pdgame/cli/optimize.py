@@ -35,10 +35,10 @@ def _choice(
     return click.option(flag, type=click.Choice(choices), metavar="KIND", help=words)
 
 
-@click.command("optimize", short_help="Find the best point of one shared objective.")
-@click.argument("source", metavar="PROBLEM")
+@click.command("optimize")
+@click.argument("source", metavar="PROBLEM", type=options.PATH)
 @click.option("--budget", type=_COUNT, metavar="N", help="The most evaluations to make.")
-@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="Default: a new one.")
+@options.seed_option
 @click.option(
     "--set", "settings", metavar="NAME=VALUE", multiple=True,
     help="Give a parameter of the problem another value. May be repeated.",
@@ -114,10 +114,7 @@ def command(
     if output.format == "csv":
         for text in remarks(result):
             remark(f"Note: {text}")
-    if plot:
-        from pdgame.report.plots import plot as draw
-
-        draw(result, plot)
+    options.draw(result, plot)
     if result.status == "interrupted":
         raise click.exceptions.Exit(INTERRUPTED)
 

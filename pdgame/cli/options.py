@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
@@ -13,7 +13,13 @@ from pdgame.errors import InputError
 from pdgame.formats.files import load
 from pdgame.game.game import Game
 
+if TYPE_CHECKING:
+    from pdgame.cli.progress import Bar
+    from pdgame.report.plots.figures import Drawable
+
 Callback: TypeAlias = Callable[..., None]
+
+PATH = click.Path(readable=False)  # For the shell's completion. The readers check it.
 
 set_option = click.option(
     "--set",
@@ -40,8 +46,11 @@ def threads_option(default: str) -> Callable[[Callback], Callback]:
 
 
 def beta_option(description: str) -> Callable[[Callback], Callback]:
-    """`--beta`, which economists may also call `--lambda`."""
-    return click.option("--beta", "--lambda", "beta", metavar="B", help=description)
+    """`--beta`, which economists may also call `--lambda`. Several make one list."""
+    return click.option(
+        "--beta", "--lambda", "beta", metavar="B", multiple=True, help=description,
+        callback=lambda _context, _option, texts: ",".join(texts) if texts else None,
+    )  # fmt: skip
 
 
 def time_limit_option(
@@ -97,7 +106,9 @@ def update_options(callback: Callback) -> Callback:
 def plot_option(callback: Callback) -> Callback:
     """Add `--plot FILE`, which reaches the command as `plot`. A bad name fails before any work."""
 
-    @click.option("--plot", metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")
+    @click.option(
+        "--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png, .svg or .pdf."
+    )
     @functools.wraps(callback)
     def with_plot(plot: str | None, **options: Any) -> None:
         if plot is not None:
@@ -107,6 +118,16 @@ def plot_option(callback: Callback) -> Callback:
         callback(plot=plot, **options)
 
     return with_plot
+
+
+def draw(result: "Drawable", plot: str | None, bar: "Bar | None" = None) -> None:
+    """Draw a result, if `--plot` was given."""
+    if plot is not None:
+        from pdgame.report import plots
+
+        if bar:
+            bar.begin("Drawing")
+        plots.plot(result, plot)
 
 
 def load_game(source: str, settings: Sequence[str]) -> Game:

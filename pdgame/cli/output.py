@@ -4,19 +4,20 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, TextIO
 
 import click
 
 from pdgame.cli import remark
-from pdgame.cli.options import Callback
+from pdgame.cli.options import PATH, Callback
 from pdgame.errors import InputError, PdgameError
 from pdgame.formats.text import replacing, source_name
 from pdgame.game.game import Game
+from pdgame.report.columns import Columns, Row
 from pdgame.report.summary import is_large
-from pdgame.report.view import FORMATS, View, write
+from pdgame.report.view import FORMATS, View, write, write_rows
 
 _NOT_TEXT = (".docx", ".ods", ".pdf", ".png", ".svg", ".xls", ".xlsx")
 
@@ -40,6 +41,29 @@ class Output:
         if self.format == "csv":
             for note in game.notes:
                 remark(f"Note: {source_name(source)}: {note}")
+
+    def pass_on_warnings(self, warnings: Iterable[str]) -> None:
+        """Unless the user sees them in a table, they go to standard error."""
+        if self.format != "table" or self.path != "-":
+            for warning in warnings:
+                remark(f"Warning: {warning}")
+
+    @contextmanager
+    def open_beside(
+        self, flag: str, path: str | None, inputs: Iterable[str], plot: str | None
+    ) -> Iterator[TextIO | None]:
+        """The stream for a further file of results, if its flag was given."""
+        if path == "-":
+            raise InputError(f"{flag}: standard output is for the result. Name a file.")
+        taken = [os.path.realpath(other) for other in (self.path, plot) if other]
+        if path and (
+            any(same_file(path, own) for own in inputs) or os.path.realpath(path) in taken
+        ):
+            raise InputError(
+                f"{flag} {path} would overwrite an input or another output. Choose another name."
+            )
+        with replacing(path) if path else nullcontext() as stream:
+            yield stream
 
     @contextmanager
     def open(self, inputs: Iterable[str], *, keep: bool = False) -> Iterator[TextIO]:
@@ -84,6 +108,10 @@ class Output:
         """Write a result to the stream that `open` gave."""
         write(view, self.format, stream, header=self.header)
 
+    def write_rows(self, rows: Iterable[Row | Columns], stream: TextIO) -> None:
+        """Write CSV that is no whole result: a header, and then rows."""
+        write_rows(rows, stream, header=self.header)
+
 
 def output_options(default: str) -> Callable[[Callback], Callback]:
     """Add the output options, which reach the command as one `output`."""
@@ -100,6 +128,7 @@ def output_options(default: str) -> Callable[[Callback], Callback]:
             "--output",
             "path",
             metavar="FILE",
+            type=PATH,
             default="-",
             help="Write the result to this file.",
         )

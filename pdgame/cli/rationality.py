@@ -10,9 +10,9 @@ from pdgame.formats.play import read_play
 from pdgame.report.rationality import RationalityView
 
 
-@click.command("rationality", short_help="Measure how rational observed or stated play is.")
-@click.argument("source", metavar="GAME")
-@click.argument("play")
+@click.command("rationality")
+@click.argument("source", metavar="GAME", type=options.PATH)
+@click.argument("play", type=options.PATH)
 @options.set_option
 @output_options(default="table")
 def command(source: str, play: str, settings: tuple[str, ...], output: Output) -> None:

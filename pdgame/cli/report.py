@@ -9,19 +9,25 @@ from pdgame.cli.values import one_beta
 from pdgame.errors import InputError
 
 
-@click.command("report", short_help="Write a web page on one game, with a slider for β.")
-@click.argument("source", metavar="GAME")
+@click.command("report")
+@click.argument("source", metavar="GAME", type=options.PATH)
 @click.option(
     "-o",
     "--output",
     "path",
     metavar="FILE.html",
+    type=options.PATH,
     required=True,
     help="Write the page to this file, or to standard output with -.",
 )
 @options.beta_option("Where the slider starts. Default: the fitted β, or else the Nash limit.")
 @options.set_option
-@click.option("--data", metavar="FILE.csv", help="Also fit β to these choices, as fit does.")
+@click.option(
+    "--data",
+    metavar="FILE.csv",
+    type=options.PATH,
+    help="Also fit β to these choices, as fit does.",
+)
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="Fix the fit's bootstrap.")
 def command(
     source: str,

@@ -1,25 +1,21 @@
 """`pdgame sample`."""
 
-import os
-from contextlib import nullcontext
-
 import click
 
 from pdgame.cli import options, remark
-from pdgame.cli.output import Output, output_options, same_file
+from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
-from pdgame.cli.values import one_beta, one_setting
+from pdgame.cli.values import one_setting, shared_beta
 from pdgame.collectives.program import Program
 from pdgame.collectives.sampling.run import METHODS, sample
 from pdgame.errors import InputError
 from pdgame.formats.problems import load_problem
-from pdgame.formats.text import replacing
-from pdgame.report.columns import csv_pieces
 from pdgame.report.sample import SampleView, draw_rows
+from pdgame.report.view import write_rows
 
 
-@click.command("sample", short_help="Sample the Boltzmann distribution of a problem.")
-@click.argument("source", metavar="PROBLEM")
+@click.command("sample")
+@click.argument("source", metavar="PROBLEM", type=options.PATH)
 @options.beta_option("The inverse temperature. Default: 1.")
 @click.option(
     "--method",
@@ -35,7 +31,9 @@ from pdgame.report.sample import SampleView, draw_rows
 @options.seed_option
 @options.set_option
 @output_options(default="table")
-@click.option("--save-draws", metavar="FILE", help="Also write the draws, as CSV.")
+@click.option(
+    "--save-draws", metavar="FILE", type=options.PATH, help="Also write the draws, as CSV."
+)
 @options.plot_option
 @options.time_limit_option("Give up after this long.")
 @click.option(
@@ -68,17 +66,13 @@ def command(
       pdgame sample ising.yaml --beta 0.6
       pdgame sample ising.yaml --method metropolis --save-draws draws.csv
     """
-    asked = one_beta(beta or "1")
-    if not isinstance(asked, float):
-        raise InputError(f"--beta: all variables share one β, got {beta!r}. Give one number.")
+    asked = shared_beta(beta)
     if jobs != 1 and program is None:
         raise InputError("--jobs is for a program. Add --command, or leave it out.")
-    if save_draws:
-        _check_draws_file(save_draws, source, output.path, plot)
     with (
         progress_bar() as bar,
         output.open([source]) as stream,
-        replacing(save_draws) if save_draws else nullcontext() as saved,
+        output.open_beside("--save-draws", save_draws, [source], plot) as saved,
     ):
 
         def progress(stage: str, share: float) -> None:
@@ -87,33 +81,19 @@ def command(
         bar.begin("Reading")
         problem = load_problem(source, **one_setting(settings))
         result = sample(
-            problem if program is None else Program(program), asked,
+            problem if program is None else Program(program),
+            1.0 if asked is None else asked,
             over=None if program is None else problem, jobs=jobs, method=method, draws=draws,
             block=block, seed=seed, keep_draws=bool(saved), time_limit=time_limit,
             progress=progress,
         )  # fmt: skip
         if saved and result.kept:
             progress("Saving the draws", 0.0)
-            saved.writelines(csv_pieces(draw_rows(result, result.kept)))
+            write_rows(draw_rows(result, result.kept), saved)
         output.write(SampleView(result), stream)
     if output.format == "csv":
         for note in problem.notes:
             remark(f"Note: {note}")
         remark(f"Sampled with --method {result.method} --seed {result.seed}.")
-    if output.format != "table" or output.path != "-":
-        for warning in result.warnings:
-            remark(f"Warning: {warning}")
-    if plot:
-        from pdgame.report.plots import plot as draw
-
-        draw(result, plot)
-
-
-def _check_draws_file(path: str, source: str, *outputs: str | None) -> None:
-    if path == "-":
-        raise InputError("--save-draws: standard output is for the result. Name a file.")
-    taken = [os.path.realpath(other) for other in outputs if other]
-    if same_file(path, source) or os.path.realpath(path) in taken:
-        raise InputError(
-            f"--save-draws {path} would overwrite an input or another output. Choose another name."
-        )
+    output.pass_on_warnings(result.warnings)
+    options.draw(result, plot)

@@ -1,7 +1,5 @@
 """`pdgame simulate`."""
 
-import secrets
-
 import click
 
 from pdgame.cli import options, remark
@@ -11,10 +9,11 @@ from pdgame.cli.values import Spacing, one_beta, parameter_grid
 from pdgame.estimation.simulate import simulate
 from pdgame.formats.files import load
 from pdgame.report.choices import ChoicesView
+from pdgame.seeds import checked_seed
 
 
-@click.command("simulate", short_help="Draw choices from the equilibrium, as data for fit.")
-@click.argument("source", metavar="GAME")
+@click.command("simulate")
+@click.argument("source", metavar="GAME", type=options.PATH)
 @options.beta_option("The true β, or one for each player as in Row=2,Column=0.5.")
 @click.option(
     "--choices",
@@ -39,7 +38,7 @@ from pdgame.report.choices import ChoicesView
     multiple=True,
     help="Set a parameter. Several values, as in n=2,3,6, make treatments. May be repeated.",
 )
-@click.option("--seed", type=int, metavar="N", help="Default: a new one, which is reported.")
+@options.seed_option
 @options.time_limit_option("Give up on a treatment's equilibrium after this long.")
 @output_options(default="csv")
 def command(
@@ -60,7 +59,7 @@ def command(
       pdgame simulate volunteers.yaml --beta 11 --set n=2,6 --groups 8 --correlation 0.05
     """
     asked = one_beta(beta)
-    seed = secrets.randbits(32) if seed is None else seed
+    seed = checked_seed(seed)
     game, grid = load(source), {}
     for name, values in parameter_grid(settings, Spacing()).items():
         grid[name] = [value for value in values if not isinstance(value, tuple)]

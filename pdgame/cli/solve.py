@@ -14,12 +14,13 @@ from pdgame.report.solution import SolutionView, model_warnings
 from pdgame.report.summary import is_large
 
 
-@click.command("solve", short_help="Find the equilibrium at one β, or the Nash limit.")
-@click.argument("source", metavar="GAME")
+@click.command("solve")
+@click.argument("source", metavar="GAME", type=options.PATH)
 @options.beta_option("One β, or one for each player, as in Row=2,Column=0.5.")
 @click.option(
     "--start",
     metavar="PLAY",
+    type=options.PATH,
     help="Find where play settles from here: 'Row=0.9,0.1;Column=left', a CSV or a saved result.",
 )
 @options.set_option
@@ -85,8 +86,4 @@ def command(
         if output.format == "csv":  # It has no place for words.
             for sentence in model_warnings(result):
                 remark(sentence)
-        if plot is not None:
-            from pdgame.report import plots
-
-            bar.begin("Drawing")
-            plots.plot(result, plot)
+        options.draw(result, plot, bar)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from pdgame.cli import options, remark
+from pdgame.cli import options
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta, one_setting
@@ -19,8 +19,8 @@ from pdgame.population.steering.steer import steer
 from pdgame.report.steering import SteeringView
 
 
-@click.command("steer", short_help="Find the best incentive for a population that responds.")
-@click.argument("source", metavar="FILE")
+@click.command("steer")
+@click.argument("source", metavar="FILE", type=options.PATH)
 @options.beta_option("The players' β, or each player's as in Row=2,Column=0.5.")
 @click.option(
     "--control",
@@ -119,13 +119,8 @@ def command(
             time_limit=time_limit, progress=bar.cover,
         )  # fmt: skip
         output.write(SteeringView(result), stream)
-    if output.format != "table" or output.path != "-":
-        for warning in result.warnings:
-            remark(f"Warning: {warning}")
-    if plot:
-        from pdgame.report import plots
-
-        plots.plot(result, plot)
+    output.pass_on_warnings(result.warnings)
+    options.draw(result, plot)
 
 
 def _controls(shared: Sequence[str], personal: Sequence[str]) -> dict[str, Control]:

@@ -22,8 +22,8 @@ from pdgame.report.solution import model_warnings
 from pdgame.report.sweep import SweepView
 
 
-@click.command("sweep", short_help="Solve over many values of β, parameters or games.")
-@click.argument("sources", metavar="GAME...", nargs=-1, required=True)
+@click.command("sweep")
+@click.argument("sources", metavar="GAME...", type=options.PATH, nargs=-1, required=True)
 @options.beta_option(
     "A list such as 0,0.5,2, a range such as 0..10, or - for numbers on standard input. "
     "Row=0..10,Column=2 gives each player its own."

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -43,6 +43,13 @@ def one_beta(text: str | None) -> Beta | None:
             "or name the players to give each its own β, as in Row=2,Column=0.5."
         )
     return first
+
+
+def shared_beta(text: str | None) -> float | None:
+    """A single β, where there are no players to name."""
+    if isinstance(beta := one_beta(text), Mapping):
+        raise InputError(f"--beta: here all share one β, got {text!r}. Give one number.")
+    return beta
 
 
 def many_betas(text: str, spacing: Spacing) -> list[Beta]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from pdgame.report import play, summary
 from pdgame.report.columns import Row
 from pdgame.report.numbers import beta_text, brief
 from pdgame.report.page import Page
+from pdgame.report.rows import action_names
 from pdgame.report.view import Record
 
 FIGURES = dict(
@@ -144,9 +146,10 @@ class LearningView:
         }
 
     def csv(self) -> Iterator[Row]:
-        yield round_header(self.result.game)
-        for run in self.result.runs:
-            yield from round_rows(self.result.game, run.seed, run.history)
+        for number, run in enumerate(self.result.runs):
+            yield from islice(
+                round_rows(self.result.game, run.seed, run.history), bool(number), None
+            )
 
     def _setting(self) -> str:
         result, beta = self.result, _beta(self.result)
@@ -250,19 +253,14 @@ def _run_record(run: Run) -> Record:
     }
 
 
-def round_header(game: Game) -> Row:
-    """The columns of `round_rows`."""
-    pairs = zip(game.players, game.actions, strict=True)
-    strategies = (f"{name}:{action}" for name, actions in pairs for action in actions)
-    return [*COLUMNS, "seed", *strategies, *(f"{name} played" for name in game.players)]
-
-
 def round_rows(game: Game, seed: int, history: History) -> Iterator[Row]:
-    """A row for each round recorded."""
+    """A header, and a row for each round recorded."""
+    names, played = map(":".join, action_names(game)), (f"{name} played" for name in game.players)
+    yield [*COLUMNS, "seed", *names, *played]
     rows = zip(
         history.rows[:, : len(COLUMNS)].tolist(), history.strategies, history.actions, strict=True
     )
     for (number, *figures, near), strategies, actions in rows:
         drawn = zip(game.actions, actions.tolist(), strict=True)
-        played = (own[action] if action >= 0 else None for own, action in drawn)
-        yield [int(number), *figures, int(near), seed, *strategies.tolist(), *played]
+        labels = (own[action] if action >= 0 else None for own, action in drawn)
+        yield [int(number), *figures, int(near), seed, *strategies.tolist(), *labels]

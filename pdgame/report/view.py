@@ -39,11 +39,19 @@ class View(Protocol):
 def write(view: View, form: str, stream: TextIO, *, header: bool = True) -> None:
     """Write a result, flushing each piece so that a pipe sees it as soon as it is known."""
     if form == "json":
-        pieces = _json_pieces(view.json())
+        _send(_json_pieces(view.json()), stream)
     elif form == "csv":
-        pieces = csv_pieces(itertools.islice(view.csv(), 0 if header else 1, None))
+        write_rows(view.csv(), stream, header=header)
     else:
-        pieces = (f"{line}\n" for line in view.table(Page.of(stream)))
+        _send((f"{line}\n" for line in view.table(Page.of(stream))), stream)
+
+
+def write_rows(rows: Iterable[Row | Columns], stream: TextIO, *, header: bool = True) -> None:
+    """Write CSV, of which the first row is the header."""
+    _send(csv_pieces(itertools.islice(rows, 0 if header else 1, None)), stream)
+
+
+def _send(pieces: Iterable[str], stream: TextIO) -> None:
     for piece in pieces:
         stream.write(piece)
         stream.flush()
