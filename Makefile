@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Python compiles the few modules that are used, as it imports them.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -e
 
 .PHONY: demo test bench
 
@@ -28,13 +30,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.base: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
+	$(INSTALL) .
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[dev]'
+	$(INSTALL) '.[dev]'
 	touch $@ .venv/.base
 
 .venv/.bench: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[bench]'
+	$(INSTALL) '.[bench]'
 	touch $@ .venv/.dev .venv/.base
