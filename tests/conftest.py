@@ -1,4 +1,5 @@
-from hypothesis import settings
+import os
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
+# Before NumPy loads: the two test processes have a core each.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
