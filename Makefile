@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Python compiles the few modules that are used, as it imports them.
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -e
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -e
 
 .PHONY: demo test bench
 

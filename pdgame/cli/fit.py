@@ -1,6 +1,7 @@
 """`pdgame fit`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Unpack
 
 import click
@@ -86,17 +87,20 @@ def command(
 
     The file has a column action, and any of count, player, game (a file beside it), group, and
     the game's parameters. With groups, intervals come from a bootstrap over them.
+    With -o FILE.html, the result is a web page with the fit and the first treatment's game.
 
     \b
       pdgame fit choices.csv --game volunteers.yaml
       pdgame fit choices.csv --game volunteers.yaml --estimate cost
-      pdgame fit sessions.csv --column group=session --per-player
+      pdgame fit sessions.csv --column group=session --per-player -o report.html
     """
     from pdgame.estimation.fit import fit_choices, fit_each
 
     options.check_one_pipe(data, source)
-    if plot and by is not None:
-        raise InputError("--plot draws one fit, and --by makes several. Leave one out.")
+    if output.names_a_page and output.is_default:
+        output = replace(output, format="html")
+    if by is not None and (plot or output.format == "html"):
+        raise InputError("a plot or a page shows one fit, and --by makes several. Leave one out.")
     with progress_bar() as bar:
 
         def count(done: int, draws: int) -> None:
@@ -114,7 +118,15 @@ def command(
             bar.begin("Fitting")
             chosen["progress"] = count
             fits = {"": fit_choices(first, **chosen)} if by is None else fit_each(samples, **chosen)
-            output.write(FitView(fits[""]) if by is None else SeparateFitsView(by, fits), stream)
+            if output.format == "html":
+                from pdgame.report.html.document import html_report
+
+                bar.begin("Drawing")
+                stream.write(html_report(fits[""].treatments[0].game, fit=fits[""]))
+            else:
+                output.write(
+                    FitView(fits[""]) if by is None else SeparateFitsView(by, fits), stream
+                )
         if output.format == "csv":  # It has no place for words.
             for key, result in fits.items():
                 for sentence in sentences(result):

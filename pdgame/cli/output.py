@@ -31,6 +31,14 @@ class Output:
     header: bool
     is_default: bool  # Whether neither --format nor the name of the file chose the format.
 
+    @property
+    def extension(self) -> str:
+        return os.path.splitext(self.path)[1].lower()
+
+    @property
+    def names_a_page(self) -> bool:
+        return self.extension in (".html", ".htm")
+
     def suited_to(self, game: Game) -> "Output":
         """A file gets every player of a large game, unless a table was asked for."""
         listed = self.is_default and self.path != "-" and is_large(game)
@@ -78,10 +86,10 @@ class Output:
             sys.stdout.flush()
             return
         self.spare(inputs)
-        if (extension := os.path.splitext(self.path)[1].lower()) in _NOT_TEXT:
+        if self.extension in _NOT_TEXT or (self.names_a_page and self.format != "html"):
             raise InputError(
-                f"-o {self.path}: the result is text, which is no {extension} file. Use .csv for "
-                "a spreadsheet, .html for a report, or --plot for a picture."
+                f"-o {self.path}: the result is text, which is no {self.extension} file. Use .csv "
+                "for a spreadsheet, --plot for a picture, or pdgame report for a web page."
             )
         with replacing(self.path) as stream:
             try:

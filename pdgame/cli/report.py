@@ -26,7 +26,7 @@ from pdgame.errors import InputError
     "--data",
     metavar="FILE.csv",
     type=options.PATH,
-    help="Also fit β to these choices, as fit does.",
+    help="Also fit β to these choices. For more options, use fit -o FILE.html.",
 )
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="Fix the fit's bootstrap.")
 def command(

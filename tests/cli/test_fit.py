@@ -39,3 +39,12 @@ def test_a_time_limit_is_status_3(run):
 
 def test_a_game_is_needed(run):
     assert "--game" in run("fit -", "action\na\n", status=2).stderr
+
+
+def test_a_page_holds_the_fit_as_it_was_asked(run, folder):
+    (folder / "data.csv").write_text("pick,count\na,10\nb,30\nc,90\n")
+    run("fit data.csv --game choice.yaml --column action=pick -o fit.html")
+    page = (folder / "fit.html").read_text()
+    assert page.startswith("<!")
+    assert "1.0986" in page  # ln 3
+    assert "pdgame report" in run("solve choice.yaml -o play.html", status=2).stderr
