@@ -11,14 +11,17 @@ from numpy.typing import ArrayLike
 from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.estimation.choices import Choices, Treatment
+from pdgame.formats.cells import parse_numbers
 from pdgame.formats.files import load
 from pdgame.formats.play import MAX_WEIGHT, Labels
-from pdgame.formats.table import Cell, Table, fold, parse_numbers, parse_table, unguarded
+from pdgame.formats.table import Table, check_no_totals, fold, parse_table, unguarded
 from pdgame.formats.text import FilePath, read_text, source_name
 from pdgame.game.game import Game
 from pdgame.messages import listed, located, quoted, suggestion
 
 ROLES = ("action", "count", "player", "game", "group")
+MAX_TREATMENTS = 20_000
+MAX_NUMBERS = 50_000_000  # The payoffs of all treatments, and a count for each group and action.
 
 _LIKE_COUNTS = re.compile(r"n|(counts|freq\w*|weights?|shares?|prob\w*|total|number)\b.*")
 
@@ -130,6 +133,13 @@ class _Reader:
                 f"ignore the column with --column {clash[0]}=."
             )
         self._settings: dict[tuple[object, ...], _Setting] = {}
+        self._held = 0
+        columns_by_row = (map(own.get, range(len(table.rows))) for own in self._values.values())
+        if len(set(zip(self._files, *columns_by_row, strict=True))) > MAX_TREATMENTS:
+            raise InputError(
+                f"the rows have more than {MAX_TREATMENTS:,} settings of the parameters. "
+                "Round them to fewer values."
+            )
 
     def samples(self, by: str | None) -> dict[str, Choices]:
         keys = [""] * len(self._files) if by is None else self._labels(by, "--by")
@@ -148,6 +158,7 @@ class _Reader:
             if counts[k]:
                 own = tallies.setdefault(keys[k], {}).setdefault(setting, {})
                 if groups[k] not in own:
+                    self._hold(int(setting.game.terms.first[-1]))
                     own[groups[k]] = np.zeros(setting.game.terms.first[-1])
                 own[groups[k]][place] += counts[k]
         if not tallies:
@@ -172,6 +183,14 @@ class _Reader:
         )
         notes = dict.fromkeys(note for own in tally for note in own.game.notes)
         return Choices(treatments, (*notes, *said), tuple(self._paths))
+
+    def _hold(self, numbers: int) -> None:
+        self._held += numbers
+        if self._held > MAX_NUMBERS:
+            raise InputError(
+                f"the treatments and groups take more than {MAX_NUMBERS:,} payoffs and counts. "
+                "Use fewer of them, or a smaller game."
+            )
 
     def _load(self, path: str) -> Game:
         if not os.path.isfile(path):
@@ -205,20 +224,22 @@ class _Reader:
         texts = self._texts(role)
         if "" in texts:
             raise self._table.rows[texts.index("")].error(
-                f"the column {quoted(role)} is empty, and {purpose} needs it in every row."
+                f"the column {quoted(role)} is empty, and {purpose} needs it in every row. "
+                "Fill it in, or remove a row that is no choice, such as one of totals."
             )
         return [spellings.setdefault(fold(text), unguarded(text)) for text in texts]
 
     def _numbers(self, role: str, *, blanks: bool) -> dict[int, float]:
         """By the number of the row."""
         header = self._columns.get(role, role)
-        cells = {
-            k: Cell(row.line, header, text)
-            for k, (row, text) in enumerate(zip(self._table.rows, self._texts(role), strict=True))
-            if text or not blanks
-        }
-        numbers = parse_numbers([*cells.values()], self._table.delimiter)
-        return dict(zip(cells, numbers, strict=True))
+        rows, texts = self._table.rows, self._texts(role)
+        kept = [k for k, text in enumerate(texts) if text or not blanks]
+        numbers = parse_numbers(
+            [texts[k] for k in kept],
+            lambda k: (rows[kept[k]].line, header),
+            prefers_point=self._table.delimiter == ",",
+        )
+        return dict(zip(kept, numbers.tolist(), strict=True))
 
     def _counts(self) -> list[float]:
         if self._position("count") is None:
@@ -229,7 +250,9 @@ class _Reader:
                     f"{quoted(text)} is a share, and an interval needs numbers of choices. "
                     "Multiply it by their total."
                 )
-        return [*self._numbers("count", blanks=False).values()]
+        counts = [*self._numbers("count", blanks=False).values()]
+        check_no_totals(self._table.rows, counts)
+        return counts
 
     def _parameter_columns(self, names: list[str]) -> dict[str, dict[int, float]]:
         """Parameters such as `n` and `N` are told apart by case, if a game has both."""
@@ -251,6 +274,8 @@ class _Reader:
         }
         key = (file, *values.items())
         if key not in self._settings:
+            if self._settings:
+                self._hold(game.terms.cells.size)
             words = [f"{name} = {value:.10g}" for name, value in values.items()]
             name = ", ".join([file, *words] if file else words) or game.title or "the game"
             self._settings[key] = _Setting(name, game.at(**values), values)

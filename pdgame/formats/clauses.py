@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from pdgame.game.labels import Names, Repeated
 from pdgame.messages import quoted
 
 MAX_LITERALS = 20  # A clause of k literals is a table of 2**k cells.
+_MAX_WRITTEN = 10_000  # Literals of one clause, before repeats are dropped.
 
 
 class _Header(NamedTuple):
@@ -28,7 +30,8 @@ class _Header(NamedTuple):
 class _Clause(NamedTuple):
     line: int
     weight: float
-    literals: list[int]
+    literals: tuple[int, ...]
+    is_closed: bool = True
 
 
 def read_clauses(text: str, *, weighted: bool) -> DiscreteProblem:
@@ -36,25 +39,28 @@ def read_clauses(text: str, *, weighted: bool) -> DiscreteProblem:
 
     `weighted` says whether a file without a header has weights.
     """
-    records = list(dimacs.records(text))
-    header = _header(*records.pop(0)) if records and records[0][1][0] == "p" else None
+    records = dimacs.records(text)
+    start = list(islice(records, 1))
+    header = _header(*start.pop()) if start and start[0][1][0] == "p" else None
     if header is None and not weighted:
         raise InputError("the header is missing. Start with a line 'p cnf VARIABLES CLAUSES'.")
-    clauses = list(_clauses(records, header))
+    clauses = list(_within_limits(_clauses(chain(start, records), header)))
     if header and header.clauses != len(clauses):
         raise dimacs.miscount(header.line, header.clauses, len(clauses), "clauses")
     used = (abs(literal) for clause in clauses for literal in clause.literals)
     count = header.variables if header else max(used, default=0)
     if not count:
         raise InputError("there are no clauses. Write a weight, the literals and 0 on each line.")
-    clauses = [c for c in clauses if c.weight and len(set(map(abs, c.literals))) == len(c.literals)]
-    _check_size(clauses)
+    notes: tuple[str, ...] = ()
+    if clauses and not clauses[-1].is_closed:
+        notes = ("The last clause has no closing 0. Check that the file is complete.",)
+    clauses = list(filter(_can_cost, clauses))
     top = header.top if header else math.inf
     soft = [clause for clause in clauses if clause.weight < top]
     hard = [clause._replace(weight=1.0) for clause in clauses if clause.weight >= top]
-    notes: tuple[str, ...] = ()
     if hard and not soft:
-        soft, hard, notes = hard, [], ("Every clause is hard, so the value counts those violated.",)
+        soft, hard = hard, []
+        notes += ("Every clause is hard, so the value counts those violated.",)
     # One multiplier cannot steer many hard clauses, so each has a price in the cost as well. No
     # point that meets the constraint pays it.
     price = 2 * max((clause.weight for clause in soft), default=0.0)
@@ -77,12 +83,12 @@ def _header(line: int, words: list[str]) -> _Header:
             f"'p wcnf VARIABLES CLAUSES TOP'. Found {quoted(' '.join(words))}."
         )
     variables = dimacs.variable_count(words[2], line, "variables")
-    clauses = dimacs.whole(words[3], line, "the number of clauses")
+    clauses = dimacs.record_count(words[3], line, "clauses")
     top = dimacs.weight(words[4], line) if words[4:] else math.inf
     return _Header(line, variables, clauses, weighted, top)
 
 
-def _clauses(records: list[tuple[int, list[str]]], header: _Header | None) -> Iterator[_Clause]:
+def _clauses(records: Iterable[tuple[int, list[str]]], header: _Header | None) -> Iterator[_Clause]:
     """A clause ends at 0, wherever the lines break. The last may end with the file."""
     most = header.variables if header else dimacs.MAX_VARIABLES
     weighted = header is None or header.is_weighted
@@ -106,27 +112,43 @@ def _clauses(records: list[tuple[int, list[str]]], header: _Header | None) -> It
                 )
             if literal:
                 literals.append(literal)
+                if len(literals) > _MAX_WRITTEN:
+                    raise _too_long(start, f"over {_MAX_WRITTEN:,}")
             else:
-                yield _Clause(start, weight, list(dict.fromkeys(literals)))
+                yield _Clause(start, weight, tuple(dict.fromkeys(literals)))
                 start, literals, done = 0, [], done + 1
     if start:
-        yield _Clause(start, weight, list(dict.fromkeys(literals)))
+        yield _Clause(start, weight, tuple(dict.fromkeys(literals)), is_closed=False)
 
 
-def _check_size(clauses: Sequence[_Clause]) -> None:
+def _can_cost(clause: _Clause) -> bool:
+    """A clause with a variable and its negation always holds."""
+    return bool(clause.weight) and len(set(map(abs, clause.literals))) == len(clause.literals)
+
+
+def _too_long(line: int, literals: str) -> InputError:
+    return InputError(
+        f"line {line}: this clause has {literals} literals, and the limit is "
+        f"{MAX_LITERALS}. Split it with extra variables, or use a SAT solver."
+    )
+
+
+def _within_limits(clauses: Iterable[_Clause]) -> Iterator[_Clause]:
     cells = 0
-    for line, _, literals in clauses:
-        if len(literals) > MAX_LITERALS:
-            raise InputError(
-                f"line {line}: this clause has {len(literals):,} literals, and the limit is "
-                f"{MAX_LITERALS}. Split it with extra variables, or use a SAT solver."
-            )
-        cells += 2 ** len(literals)
+    for count, clause in enumerate(clauses, 1):
+        line, size = clause.line, len(clause.literals)
+        if count > dimacs.MAX_RECORDS:
+            raise InputError(f"line {line}: the limit is {dimacs.MAX_RECORDS:,} clauses.")
+        if _can_cost(clause):
+            if size > MAX_LITERALS:
+                raise _too_long(line, f"{size:,}")
+            cells += 2**size
         if cells > dimacs.MAX_CELLS:
             raise InputError(
                 f"line {line}: the clauses so far take more than {dimacs.MAX_CELLS:,} table "
                 "cells, at 2^k for k literals. Split the long ones, or use a SAT solver."
             )
+        yield clause
 
 
 def _tables(clauses: Sequence[_Clause], count: int) -> TableSum:

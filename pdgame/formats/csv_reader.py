@@ -2,28 +2,17 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice, product
+from itertools import product
 
 import numpy as np
 
 from pdgame.errors import InputError
-from pdgame.formats.table import (
-    DELIMITERS,
-    MAX_TITLE_ROWS,
-    SEP_LINE,
-    Cell,
-    Row,
-    fit,
-    fold,
-    parse_numbers,
-    read_rows,
-    unguarded,
-)
-from pdgame.game.game import Game, check_table_size
+from pdgame.formats.cells import parse_numbers
+from pdgame.formats.table import Row, Table, check_no_totals, find_table, fit, fold, unguarded
+from pdgame.game.game import MAX_TABLE_PLAYERS, Game, check_table_size
 from pdgame.messages import listed, quoted
-
-MAX_CELLS = 5_000_000
 
 _PAIR = re.compile(r"\(?[-+]?[\d.]+, *[-+]?[\d.]+\)?")
 _PAYOFF = re.compile(r"payoff[\s_]+(.+)", re.IGNORECASE | re.DOTALL)
@@ -38,17 +27,10 @@ def read_csv(text: str) -> Game:
     >>> read_csv("A,payoff A\\nup,1\\ndown,2\\n").actions
     (('up', 'down'),)
     """
-    if sum(map(text.count, f"{DELIMITERS}\n")) > 2 * MAX_CELLS:
-        raise InputError(f"a CSV table is limited to {MAX_CELLS:,} cells. Use an .npz file.")
-    declared = SEP_LINE.match(text)
-    delimiters = declared[1] if declared else DELIMITERS
-    for is_header, read in ((_names_payoffs, _read_profiles), (_heads_square, _read_square)):
-        for delimiter in delimiters:
-            top = list(islice(read_rows(text, delimiter, strict=False), MAX_TITLE_ROWS + 2))
-            for k, header in enumerate(top[:-1]):
-                if is_header(header, top[k + 1]):
-                    body = islice(read_rows(text, delimiter, strict=True), k + 1, None)
-                    return read(header, [r for r in body if r.cells != header.cells], delimiter)
+    if table := find_table(text, _names_payoffs):
+        return _read_profiles(table)
+    if table := find_table(text, _heads_square):
+        return _read_square(table)
     raise InputError(
         "this is not a table of payoffs. Give a header such as 'Row,Column,payoff Row,payoff "
         "Column' and a row for each profile, or a square table with the same labels along its top "
@@ -56,52 +38,75 @@ def read_csv(text: str) -> Game:
     )
 
 
-def _names_payoffs(header: Row, _below: Row) -> bool:
+def _names_payoffs(header: Row, _below: Row | None) -> bool:
     names = {fold(unguarded(cell)) for cell in header.cells}
     return any((m := _PAYOFF.fullmatch(cell)) and fold(m[1]) in names for cell in header.cells)
 
 
-def _heads_square(header: Row, below: Row) -> bool:
+def _heads_square(header: Row, below: Row | None) -> bool:
+    if below is None:
+        return False
     labels = header.cells[max(len(header.cells) - len(below.cells) + 1, 0) :]
     return fold(below.cells[0]) in map(fold, labels if len(labels) > 1 else header.cells[1:])
 
 
-def _read_profiles(header: Row, body: list[Row], delimiter: str) -> Game:
-    rows = [fit(row, header) for row in body]
+def _read_profiles(table: Table) -> Game:
+    header, rows = table.header, [fit(row, table.header) for row in table.rows]
     if not rows:
         raise header.error("there are no rows under the header. Add one for each profile.")
     columns, paid = zip(*_player_columns(header), strict=True)
     players = [unguarded(header.cells[k]) for k in columns]
-    places: list[dict[str, int]] = [{} for _ in players]
+    for row in rows:
+        for player, k in zip(players, columns, strict=True):
+            if not row.cells[k]:
+                raise row.error(
+                    f"{quoted(player)} has no action here. Fill it in, or remove a row that is no "
+                    "profile, such as one of totals."
+                )
+    # Labels that differ only in case are different actions, unless profiles are then missing.
+    spellings = [dict.fromkeys(row.cells[k] for row in rows) for k in columns]
+    key = fold if math.prod(map(len, spellings)) > len(rows) else str
+    actions, places = zip(*(_actions(list(own), key) for own in spellings), strict=True)
     lines: dict[tuple[int, ...], int] = {}
     for row in rows:
-        labels = [unguarded(row.cells[k]) for k in columns]
-        if not all(labels):
-            raise row.error(f"{quoted(players[labels.index('')])} has no action here. Fill it in.")
-        profile = tuple(p.setdefault(a, len(p)) for p, a in zip(places, labels, strict=True))
+        labels = [row.cells[k] for k in columns]
+        profile = tuple(own[label] for own, label in zip(places, labels, strict=True))
         if lines.setdefault(profile, row.line) != row.line:
             raise row.error(
                 f"the profile {listed(labels)} is repeated from line {lines[profile]}. Keep one, "
                 "or if a player is missing, add its column 'payoff NAME'."
             )
-    actions = [list(labels) for labels in places]
     shape = [len(labels) for labels in actions]
     if len(rows) < math.prod(shape):
         missing = next(p for p in product(*map(range, shape)) if p not in lines)
         labels = [own[a] for own, a in zip(actions, missing, strict=True)]
         raise InputError(
-            f"no row has the profile {listed(labels)}. Add it, or check the actions' spelling."
+            f"no row has the profile {listed(labels)}. Check the actions' spelling, and "
+            "that the file is complete."
         )
     check_table_size(shape)
-    cells = [Cell(row.line, header.cells[k], row.cells[k]) for k in paid for row in rows]
+    payoffs = parse_numbers(
+        [row.cells[k] for k in paid for row in rows],
+        lambda k: (rows[k % len(rows)].line, header.cells[paid[k // len(rows)]]),
+        prefers_point=table.delimiter == ",",
+    ).reshape(len(players), -1)
+    check_no_totals(rows, payoffs)
     tables = np.empty((len(players), *shape))
-    tables[:, *np.array(list(lines)).T] = np.reshape(
-        parse_numbers(cells, delimiter), (len(players), -1)
-    )
+    tables[:, *np.array(list(lines)).T] = payoffs
     game = Game.from_arrays(*tables, players=players, actions=actions)
     unused = [name for k, name in enumerate(header.cells) if name and k not in columns + paid]
     note = f"Left out the columns {listed(unused)}, as no column 'payoff NAME' names them."
     return replace(game, notes=(note,)) if unused else game
+
+
+def _actions(spellings: list[str], key: Callable[[str], str]) -> tuple[list[str], dict[str, int]]:
+    """Each action as it is first spelled, and the action that each spelling means."""
+    firsts: dict[str, tuple[int, str]] = {}
+    places = {
+        text: firsts.setdefault(key(label := unguarded(text)), (len(firsts), label))[0]
+        for text in spellings
+    }
+    return [label for _, label in firsts.values()], places
 
 
 def _player_columns(header: Row) -> list[tuple[int, int]]:
@@ -118,10 +123,13 @@ def _player_columns(header: Row) -> list[tuple[int, int]]:
                     f"actions, and one column {quoted(cell)}."
                 )
             paid[found[0]] = k
+            if len(paid) > MAX_TABLE_PLAYERS:
+                raise header.error(f"a table is limited to {MAX_TABLE_PLAYERS} players.")
     return sorted(paid.items())
 
 
-def _read_square(header: Row, body: list[Row], delimiter: str) -> Game:
+def _read_square(found: Table) -> Game:
+    header, body = found.header, found.rows
     if len(header.cells) == len(body) == len(body[0].cells) - 1:  # R leaves out the corner.
         header = Row(header.line, ["", *header.cells])
     labels = header.cells[1:]
@@ -141,19 +149,22 @@ def _read_square(header: Row, body: list[Row], delimiter: str) -> Game:
             raise header.error(
                 f"the column {quoted(label)} has no row. Add it, or drop the column."
             )
-    cells = [
-        Cell(row.line, column, text)
-        for row in (rows[key(label)] for label in labels)
-        for column, text in zip(labels, row.cells[1:], strict=True)
-    ]
-    texts = [cell.text for cell in cells]
+    if len(rows) < len(labels):
+        raise header.error("two columns have the same label. Give each its own.")
+    body = [rows[key(label)] for label in labels]
+    texts = [text for row in body for text in row.cells[1:]]
     if all(map(_PAIR.fullmatch, texts)) and not all(text.startswith("0,") for text in texts):
         raise body[0].error(
             f"{quoted(texts[0])} could be two players' payoffs, or one with a decimal comma. A "
             "square table holds the row's payoff alone: write that, with a decimal point. For both "
             "payoffs, give a row for each profile under 'Row,Column,payoff Row,payoff Column'."
         )
-    table = np.reshape(parse_numbers(cells, delimiter), (len(labels), -1))
+    table = parse_numbers(
+        texts,
+        lambda k: (body[k // len(labels)].line, labels[k % len(labels)]),
+        prefers_point=found.delimiter == ",",
+    ).reshape(len(labels), -1)
+    check_no_totals(body, table.T[:-1])  # The corner of the totals may hold anything.
     actions = [unguarded(label) for label in labels]
     game = Game.from_arrays(table, table.T, players=("Row", "Column"), actions=(actions, actions))
     return replace(game, notes=(_SQUARE_NOTE,))

@@ -5,18 +5,15 @@ import math
 from itertools import product
 from typing import TextIO
 
-from pdgame.errors import InputError
-from pdgame.formats.csv_reader import MAX_CELLS
 from pdgame.formats.numbers import spell_number
-from pdgame.formats.table import guarded
+from pdgame.formats.table import check_cell_count, guarded
 from pdgame.game.game import Game
 
 
 def write_csv(game: Game, stream: TextIO) -> None:
     """Write the full table. Labels stay text in a spreadsheet, and payoffs read back exactly."""
     players = len(game.players)
-    if 2 * players * math.prod(game.sizes.tolist()) > MAX_CELLS:
-        raise InputError(f"a CSV table is limited to {MAX_CELLS:,} cells. Use an .npz file.")
+    check_cell_count(2 * players * math.prod(game.sizes.tolist()))
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow([*map(guarded, game.players), *(f"payoff {name}" for name in game.players)])
     profiles = product(*([guarded(label) for label in labels] for labels in game.actions))

@@ -5,16 +5,21 @@ from collections.abc import Iterator
 
 from pdgame.errors import InputError
 from pdgame.formats.numbers import parse_number
+from pdgame.formats.text import split_lines
 from pdgame.messages import quoted
 
+MAX_LINES = 6_000_000
+MAX_RECORDS = 2_000_000  # Clauses or edges.
 MAX_VARIABLES = 5_000_000
 MAX_CELLS = 50_000_000  # Of all tables together: 400 MB.
 
 
 def records(text: str) -> Iterator[tuple[int, list[str]]]:
     """The number and the words of each line that is no comment, up to SATLIB's closing `%`."""
-    for line, content in enumerate(text.lower().splitlines(), 1):
-        words = content.split()
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"a file of clauses or edges is limited to {MAX_LINES:,} lines.")
+    for line, content in enumerate(split_lines(text), 1):
+        words = content.lower().replace("\u2212", "-").split()
         if words == ["%"]:
             return
         if words and words[0][0] not in "c#%\x1a":
@@ -33,7 +38,10 @@ def whole(word: str, line: int, what: str) -> int:
 def weight(word: str, line: int) -> float:
     number = parse_number(word)
     if number is None or not math.isfinite(number):
-        raise InputError(f"line {line}: a weight must be a finite number. Found {quoted(word)}.")
+        raise InputError(
+            f"line {line}: a weight must be a finite number, such as 2 or 0.5. "
+            f"Found {quoted(word)}."
+        )
     return number
 
 
@@ -45,6 +53,14 @@ def variable_count(word: str, line: int, noun: str) -> int:
             f"line {line}: the number of {noun} must be from 1 to {MAX_VARIABLES:,}. "
             f"Found {quoted(word)}."
         )
+    return count
+
+
+def record_count(word: str, line: int, noun: str) -> int:
+    """How many clauses or edges a header declares."""
+    count = whole(word, line, f"the number of {noun}")
+    if count > MAX_RECORDS:
+        raise InputError(f"line {line}: the limit is {MAX_RECORDS:,} {noun}. Found {quoted(word)}.")
     return count
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TextIO
 from numpy.typing import ArrayLike
 
 from pdgame.errors import InputError
-from pdgame.formats.text import FilePath, decode, read_bytes, replacing, source_name
+from pdgame.formats.text import FilePath, decode, default_title, read_bytes, replacing, source_name
 from pdgame.game.game import Game, Parameters
 from pdgame.messages import listed, located
 
@@ -80,10 +80,7 @@ _BY_EXTENSION = {f".{form.name}": form for form in FORMATS} | {".yml": _YAML}
 
 def load(path: FilePath, /, **parameters: ArrayLike) -> Game:
     """Read a game from a file, or from standard input for "-". Keywords override parameters."""
-    path = os.fspath(path)
-    if path != "-" and not os.path.exists(path):
-        suggest_example(path)
-    return parse_game(read_bytes(path), path, **parameters)
+    return parse_game(read_source(path), os.fspath(path), **parameters)
 
 
 def parse_game(data: bytes, path: str, /, **parameters: ArrayLike) -> Game:
@@ -91,8 +88,7 @@ def parse_game(data: bytes, path: str, /, **parameters: ArrayLike) -> Game:
     name = source_name(path)
     with located(name):
         game = _read(data, path).at(**parameters)
-    stem = os.path.splitext(os.path.basename(path))[0]
-    title = game.title or (name if path == "-" else stem.encode(errors="replace").decode())
+    title = game.title or default_title(path)
     family = partial(_member, game.family, name, title) if game.family else None
     return replace(game, title=title, family=family)
 
@@ -132,16 +128,20 @@ def write_game(game: Game, form: Format, stream: TextIO, *, expand: bool) -> lis
     return losses(game, form.name, form.loses, expanded=not (keeps_terms or expand))
 
 
-def _read(data: bytes, path: str) -> Game:
-    form = _BY_EXTENSION.get(os.path.splitext(path)[1].lower())
+def evident_format(data: bytes, path: str) -> Format | None:
+    """The format that a file's extension names, or else the binary one that its bytes start."""
     magic = (f for f in FORMATS if f.binary and data.startswith(f.opening.encode("latin-1")))
-    form = form or next(magic, None)
+    return _BY_EXTENSION.get(os.path.splitext(path)[1].lower()) or next(magic, None)
+
+
+def _read(data: bytes, path: str) -> Game:
+    form = evident_format(data, path)
     arguments: list[object]
     if form and form.binary:
         arguments = [io.BytesIO(data)]
     else:
         text = decode(data)
-        form = form or next(f for f in FORMATS if not f.binary and re.match(f.opening, text))
+        form = form or next(f for f in FORMATS if not f.binary and re.match(f.opening, text, re.I))
         names_files = form.reader == _YAML.reader
         arguments = [text, os.path.dirname(path) or os.curdir] if names_files else [text]
     game: Game = _function(form.reader)(*arguments)
@@ -161,13 +161,15 @@ def _member(
         return replace(family(parameters), title=title)
 
 
-def suggest_example(path: str) -> None:
-    """Refuse a missing file that has the name of a bundled one, and say how to get that."""
-    from pdgame.formats.examples import examples
+def read_source(path: FilePath) -> bytes:
+    """The bytes of a file. For a missing one with the name of an example, say how to get that."""
+    if os.fspath(path) != "-" and not os.path.exists(path):
+        from pdgame.formats.examples import examples
 
-    name = os.path.splitext(os.path.basename(path))[0]
-    if name in examples():
-        raise InputError(
-            f"{source_name(path)}: there is no such file. To get the bundled game of that name, "
-            f"run: pdgame example {name} > {name}.yaml"
-        )
+        name = os.path.splitext(os.path.basename(path))[0]
+        if name in examples():
+            raise InputError(
+                f"{source_name(path)}: there is no such file. To get the bundled game of that "
+                f"name, run: pdgame example {name} > {name}.yaml"
+            )
+    return read_bytes(path)

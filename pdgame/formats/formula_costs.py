@@ -13,7 +13,7 @@ from pdgame.arrays import Floats
 from pdgame.collectives.problem import Cost
 from pdgame.collectives.tables import Factors, TableSum
 from pdgame.formats.players import Player, choices
-from pdgame.game.formula import Choice
+from pdgame.game.formula import Choice, Variables
 from pdgame.game.formula_parts import Part
 
 MAX_PIECE = 4096  # Cells of one table.
@@ -32,15 +32,19 @@ class FormulaCost:
     sign: float = 1.0
 
     def __call__(self, points: NDArray[Any]) -> Floats:
-        columns: list[Floats | Choice] = list(points.T)
-        for i, (name, labels, numbers) in enumerate(self.discrete):
-            columns[i] = Choice(name, labels, points[:, i], numbers)
-        variables = {**self.parameters, **dict(zip(self.names, columns, strict=True))}
+        variables = self.variables(points)
         total = np.zeros(len(points))
         with np.errstate(all="ignore"):
             for formula in self.formulas:
                 total += formula.evaluate(variables)
         return self.sign * total
+
+    def variables(self, points: NDArray[Any]) -> Variables:
+        """What each name means at these points."""
+        columns: list[Floats | Choice] = list(points.T)
+        for i, (name, labels, numbers) in enumerate(self.discrete):
+            columns[i] = Choice(name, labels, points[:, i], numbers)
+        return {**self.parameters, **dict(zip(self.names, columns, strict=True))}
 
     def simplest(self) -> Cost:
         """The same cost as tables, if it is a sum of small pieces that are finite everywhere."""

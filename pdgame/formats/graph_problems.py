@@ -1,6 +1,8 @@
 """Problems on graphs: colouring from DIMACS `.col`, and max-cut from edge lists."""
 
+from array import array
 from collections.abc import Sequence
+from itertools import chain, islice
 
 import numpy as np
 
@@ -9,8 +11,8 @@ from pdgame.collectives.problem import DiscreteProblem
 from pdgame.collectives.tables import Factors, TableSum
 from pdgame.errors import InputError
 from pdgame.formats import dimacs
-from pdgame.formats.edge_list import read_edge_list
-from pdgame.formats.numbers import parse_number
+from pdgame.formats.cells import is_number
+from pdgame.formats.edge_list import UncertainHeaderError, read_edge_list
 from pdgame.game.labels import Names, Repeated
 from pdgame.messages import counted, quoted
 
@@ -26,11 +28,11 @@ def read_colouring(text: str, colors: float | None) -> DiscreteProblem:
     if len(words) != 4 or words[0] != "p":
         raise InputError(f"line {top}: the header is missing. Start with 'p edge NODES EDGES'.")
     count = dimacs.variable_count(words[2], top, "nodes")
-    declared = dimacs.whole(words[3], top, "the number of edges")
-    pairs = []
+    declared = dimacs.record_count(words[3], top, "edges")
+    pairs = array("q")
     for line, words in records:
         if words[0] == "e" and len(words) in (3, 4):
-            pairs.append(_ends(words[1:3], line, count))
+            pairs.extend(_ends(words[1:3], line, count))
         elif words[0] != "n":  # The weight of a node, which colouring does not use.
             raise InputError(f"line {line}: an edge is 'e 1 2'. Found {quoted(' '.join(words))}.")
     listed = np.array(pairs, dtype=np.int64).reshape(-1, 2)
@@ -57,41 +59,41 @@ def read_colouring(text: str, colors: float | None) -> DiscreteProblem:
 
 def read_max_cut(text: str) -> DiscreteProblem:
     """The weight of the edges between side 0 and side 1, to be maximised."""
-    records = list(dimacs.records(text))
-    if not (
-        len(records) > 1 and len(records[0][1]) == 2 and all(map(str.isdecimal, records[0][1]))
-    ):
+    records = dimacs.records(text)
+    start = list(islice(records, 2))
+    if len(start) < 2 or len(start[0][1]) != 2 or not all(map(str.isdecimal, start[0][1])):
         return _listed_cut(text)
-    (top, header), body = records[0], records[1:]
-    declared = dimacs.whole(header[1], top, "the number of edges")
-    if len(body[0][1]) == 2 and declared == len(body):
+    (top, header), (_, first) = start
+    body = chain(start[1:], records)
+    if len(first) == 2 and header[1] == str(sum(1 for _ in body)):
         raise InputError(
             f"line {top}: {quoted(' '.join(header))} may be a header or an edge. Write a weight, "
             "such as 1, after each edge."
         )
-    if len(body[0][1]) != 3 or parse_number(body[0][1][2]) is None:
+    if len(first) != 3 or not is_number(first[2]):
         return _listed_cut(text)
     count = dimacs.variable_count(header[0], top, "nodes")
-    pairs, weights = [], []
+    declared = dimacs.record_count(header[1], top, "edges")
+    pairs, weights = array("q"), array("d")
     for line, words in body:
         if len(words) != 3:
             raise InputError(
                 f"line {line}: an edge is two nodes and a weight. Found {quoted(' '.join(words))}."
             )
-        pairs.append(_ends(words[:2], line, count))
+        pairs.extend(_ends(words[:2], line, count))
         weights.append(dimacs.weight(words[2], line))
-    if declared != len(body):
-        raise dimacs.miscount(top, declared, len(body), "edges")
-    return _cut(Names(range(1, count + 1)), np.array(pairs, dtype=np.int64), np.array(weights), ())
+    if declared != len(weights):
+        raise dimacs.miscount(top, declared, len(weights), "edges")
+    return _cut(Names(range(1, count + 1)), np.array(pairs).reshape(-1, 2), np.array(weights), ())
 
 
 def _listed_cut(text: str) -> DiscreteProblem:
     try:
         graph = read_edge_list(text)
     except InputError as error:
-        cause, setting, _ = str(error).partition("Say which under 'network'")
-        remedy = "Start the file with the header source,target,weight." if setting else ""
-        raise InputError(f"read as an edge list for max-cut: {cause}{remedy}") from None
+        is_uncertain = isinstance(error, UncertainHeaderError)
+        remedy = " Start the file with the header source,target,weight." if is_uncertain else ""
+        raise InputError(f"read as an edge list for max-cut: {error}{remedy}") from None
     assert graph.weights is not None
     return _cut(graph.players, graph.edges, graph.weights, graph.notes)
 

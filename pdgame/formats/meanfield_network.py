@@ -9,12 +9,13 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.errors import InputError
-from pdgame.formats.meanfield_numbers import read_number, read_range
+from pdgame.formats.cells import is_number
 from pdgame.formats.nodes import Node
 from pdgame.formats.parameters import Count
 from pdgame.formats.players import check_label
-from pdgame.formats.table import fold, is_number, parse_table
+from pdgame.formats.table import check_no_totals, fold, parse_table
 from pdgame.formats.text import read_text, source_name
+from pdgame.formats.yaml_numbers import read_number, read_range
 from pdgame.messages import listed, located, quoted
 from pdgame.population.meanfield.functions import check_finite, function_of
 from pdgame.population.meanfield.network import MAX_ROWS, check_size, network_problem
@@ -28,7 +29,7 @@ _RANGES = "{z: {range: [0, 1], points: 32}}"
 
 def read_network(node: Node, parameters: Mapping[str, float], folder: str) -> MeanFieldProblem:
     """The name of the data is relative to `folder`."""
-    if "edges" in node.mapping("'network'", "{data: houses.csv, target: price}"):
+    if "edges" in node.keywords("'network'", "{data: houses.csv, target: price}"):
         raise InputError("this is a game. Use pdgame solve, or see pdgame example cosine.")
     fields = node.fields("'network'", ("target",), ("data", "inputs", "prior_sd", "standardise"))
     target = check_label(fields["target"].text("the target"), fields["target"], "the target")
@@ -74,7 +75,7 @@ def _from_file(path: str, names: list[str], target: str) -> tuple[dict[str, Floa
         raise InputError(too_large)
     text = read_text(path)
     # Checked before the table is built, which takes far more memory than its text.
-    if len(text) > MAX_DATA_BYTES or max(map(text.count, "\r\n")) > 5 * MAX_ROWS:
+    if len(text) > MAX_DATA_BYTES or text.count("\n") > 5 * MAX_ROWS:
         raise InputError(too_large)
     with located(source_name(path)):
         if any(sum(map(line.count, ",;\t|")) > _MAX_COLUMNS for line in text.splitlines()):
@@ -89,7 +90,9 @@ def _from_file(path: str, names: list[str], target: str) -> tuple[dict[str, Floa
                 "inputs: [area, age]."
             )
         inputs = {name: np.array(table.numbers(name)) for name in chosen}
-        return inputs, np.array(table.numbers(target))
+        targets = np.array(table.numbers(target))
+        check_no_totals(table.rows, [*inputs.values(), targets], unlabelled=True)
+        return inputs, targets
 
 
 def _from_formula(

@@ -7,9 +7,8 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.formats.nodes import Node
-from pdgame.formats.numbers import parse_number
-from pdgame.formats.players import Player
-from pdgame.game.formula import Formula, Variables
+from pdgame.formats.yaml_numbers import read_formula
+from pdgame.game.formula import Variables
 from pdgame.game.game import MAX_PAYOFF_SIZE
 from pdgame.game.graphical import find_players
 from pdgame.messages import quoted
@@ -46,8 +45,7 @@ def read_entries(
 
 def fields_of(entry: Node) -> dict[str, Node]:
     """The fields of an entry that `read_entries` has checked."""
-    assert isinstance(entry.value, dict)
-    return entry.value
+    return entry.keywords("an entry", "")
 
 
 def one_of(entry: Node, key: str, choices: Sequence[str]) -> tuple[str, Node]:
@@ -68,13 +66,6 @@ def read_names(node: Node, what: str, players: Sequence[str]) -> tuple[int, ...]
         return find_players([item.text(what) for item in items], places)
 
 
-def read_formula(node: Node, what: str) -> Formula:
-    if not isinstance(node.value, str) or not node.value:
-        raise node.error(f"{what} must be a number or a formula. Found {node.describe()}.")
-    with node.located(what):
-        return Formula(node.value)
-
-
 def read_table_of(node: Node, what: str, variables: Variables, shape: Sequence[int]) -> Floats:
     """A formula's finite values, in the given shape."""
     formula = read_formula(node, what)
@@ -91,9 +82,3 @@ def read_table_of(node: Node, what: str, variables: Variables, shape: Sequence[i
 def read_number(node: Node, what: str, parameters: Mapping[str, float]) -> float:
     """A number, or a formula of the parameters."""
     return float(read_table_of(node, what, parameters, ()))
-
-
-def as_player(name: str, actions: Sequence[str]) -> Player:
-    """A player of a game that is already built, for use in tables and formulas."""
-    numbers = [parse_number(label) for label in actions]
-    return Player(name, tuple(actions), None if None in numbers else np.array(numbers))

@@ -16,15 +16,17 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.formats.numbers import parse_number
-from pdgame.game.game import MAX_PAYOFF_SIZE, Game, check_table_size
+from pdgame.formats.text import CONTROL
+from pdgame.game.game import MAX_PAYOFF_SIZE, MAX_TABLE_PLAYERS, Game, check_table_size
 from pdgame.messages import counted, quoted
+
+MAX_LABELS = 1_000_000  # Strategies of all players together.
 
 _STRING = r'"[^"\\]*+(?:\\"?+[^"\\]*+)*+"'
 _WORD = r'[^\s{}",]++'
 _STRINGS = re.compile(_STRING)
 _TOKEN = re.compile(rf"{_STRING}|{_WORD}|\S")
 _BLOCK = re.compile(r".{1,500000}+\S*+", re.DOTALL)
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SPACES = b" \t\r\n"
 
 
@@ -35,13 +37,15 @@ def read_nfg(text: str) -> Game:
     array([[10.],
            [20.]])
     """
+    if '"' not in text:  # A word processor has curled them all.
+        text = text.replace("“", '"').replace("”", '"')
     scanner = Scanner(text)
     for allowed in (["NFG"], ["1"], ["R", "D"]):
-        if scanner.peek() not in allowed:
+        if scanner.peek().upper() not in allowed:
             raise scanner.unexpected("the header NFG 1 R")
         scanner.take()
     title = scanner.string("the title")
-    players = scanner.labels("player")
+    players = scanner.labels("player", MAX_TABLE_PLAYERS)
     shape, actions = _read_strategies(scanner, players)
     if scanner.peek().startswith('"'):
         scanner.string("a comment")
@@ -88,16 +92,18 @@ class Scanner:
 
     def string(self, what: str) -> str:
         if not _STRINGS.fullmatch(self.peek()):
-            raise self.unexpected(f"{what} in double quotes")
+            raise self.unexpected(f"{what} in straight double quotes")
         return self.take()[1:-1].replace('\\"', '"')
 
-    def labels(self, kind: str) -> list[str]:
-        """One name or more, in braces."""
+    def labels(self, kind: str, limit: int, used: int = 0) -> list[str]:
+        """One name or more, in braces. With those `used`, there may be `limit` of them."""
         self.expect("{", f"before the {kind} names")
         labels: list[str] = []
         while not (labels and self.accept("}")):
             labels.append(" ".join(self.string(f"a {kind} name").split()))
-            if _CONTROL.search(labels[-1]):
+            if used + len(labels) > limit:
+                raise self.error(f"there are more {kind} names than the limit of {limit:,}.")
+            if CONTROL.search(labels[-1]):
                 raise self.error(f"remove the control character from {quoted(labels[-1])}.")
         return _distinct(labels)
 
@@ -128,12 +134,13 @@ def _read_strategies(
 ) -> tuple[list[int], list[list[str]] | None]:
     """How many strategies each player has, and their names if the file gives them."""
     scanner.expect("{", "before the strategies")
-    actions = None
+    actions: list[list[str]] = []
+    shape: list[int] = []
     if scanner.peek() == "{":
-        actions = [scanner.labels("strategy") for _ in players]
-        shape = [len(labels) for labels in actions]
+        for _ in players:
+            actions.append(scanner.labels("strategy", MAX_LABELS, sum(shape)))
+            shape.append(len(actions[-1]))
     else:
-        shape = []
         for player in players:
             if not re.fullmatch(r"\+?0{0,30}[1-9][0-9]{0,30}", scanner.peek()):
                 raise scanner.unexpected(f"how many strategies {quoted(player)} has, at least 1")
@@ -143,7 +150,7 @@ def _read_strategies(
         check_table_size(shape)
     except InputError as error:
         raise scanner.error(str(error)) from None
-    return shape, actions
+    return shape, actions or None
 
 
 def _read_outcome_body(scanner: Scanner, profiles: int, players: int) -> Floats:
@@ -227,7 +234,8 @@ def _payoffs(block: str) -> Floats:
         numbers = np.array([parse_number(word) for word in words], dtype=np.float64)
     if np.isnan(numbers).any():
         raise InputError(
-            "is not a payoff. Write numbers such as 3, -0.5, 1e3 or 1/3, with spaces between them."
+            "is not a payoff. Write numbers such as 3, -0.5, 1e3 or 1/3, with a decimal point and "
+            "no comma, and with spaces between them."
         )
     if (np.abs(numbers) > MAX_PAYOFF_SIZE).any():
         raise InputError(f"is too large. A payoff may be at most {MAX_PAYOFF_SIZE:g} in size.")

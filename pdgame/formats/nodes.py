@@ -13,15 +13,21 @@ from typing import Any
 import yaml
 
 from pdgame.errors import InputError
+from pdgame.formats.table import fold
 from pdgame.messages import located, quoted, suggestion
 
-MAX_CHARACTERS = 50_000_000
+MAX_CHARACTERS = 50_000_000  # Also with every alias expanded.
 MAX_NESTING = 80
 MAX_VALUES = 5_000_000  # With every alias expanded.
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN_TAGS = {None, *(f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "seq", "map"))}
 _SURROGATES = re.compile(r"(?<!\\)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+_PASTED_SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
+_CURLY_QUOTED = re.compile("[“„]([^“”„]*)[”“]|\u2018([^\u2018\u2019]*)\u2019")
+_DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d+,\d+")
+# The innermost lists, outside comments and quotes.
+_FLAT_LIST = re.compile(r"""#.*|"[^"\n]*+"|'[^'\n]*+'|\[([^][{}()"'#\n]*+)\]""")
 
 
 @dataclass(slots=True)
@@ -52,9 +58,9 @@ class Node:
         return self.value
 
     def choice(self, what: str, choices: Collection[str]) -> str:
-        if not isinstance(self.value, str) or self.value.lower() not in choices:
+        if not isinstance(self.value, str) or fold(self.value) not in choices:
             raise self.error(f"{what} must be {' or '.join(choices)}. Found {self.describe()}.")
-        return self.value.lower()
+        return fold(self.value)
 
     def flag(self, what: str) -> bool:
         if isinstance(self.value, str) and self.value.lower() in ("yes", "no"):
@@ -66,15 +72,21 @@ class Node:
             raise self.error(f"{what} must be a mapping, as in {example}. Found {self.describe()}.")
         return self.value
 
+    def keywords(self, what: str, example: str) -> "dict[str, Node]":
+        """A mapping with its keys in lower case, for a look at it before `fields` checks it."""
+        return {fold(key): node for key, node in self.mapping(what, example).items()}
+
     def fields(
         self, what: str, required: Collection[str], optional: Collection[str] = ()
     ) -> "dict[str, Node]":
-        """A mapping with all the required keys, and no unknown one."""
+        """A mapping with all the required keys, and no unknown one.
+
+        A key matches in any case and padding, unless two known keys would then be the same.
+        """
         fields = self.mapping(what, "{" + ", ".join(f"{key}: ..." for key in required) + "}")
         known = dict.fromkeys([*required, *optional])
-        for key, node in fields.items():
-            if key not in known:
-                raise node.error(f"unknown key {quoted(key)} in {what}. {suggestion(key, known)}")
+        if not fields.keys() <= known.keys():
+            fields = _respelled(fields, known, what)
         for key in required:
             if key not in fields:
                 raise self.error(f"the key {quoted(key)} is missing from {what}. Add it.")
@@ -85,6 +97,7 @@ def parse_yaml(text: str) -> Node:
     """The one document in a YAML or JSON text."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"YAML is limited to {MAX_CHARACTERS:,} characters. Use an .nfg file.")
+    text = _PASTED_SPACES.sub(" ", text)
     if text.lstrip().startswith("{"):  # JSON spells an emoji as two escapes, and YAML as none.
         text = _SURROGATES.sub(lambda m: bytes.fromhex(m[1] + m[2]).decode("utf-16-be"), text)
     try:
@@ -101,23 +114,60 @@ def parse_yaml(text: str) -> Node:
         raise InputError("the file is empty, or holds only comments.")
     if len(documents) > 1:
         raise documents[1].error("a second document starts here. Give each its own file.")
+    _check_commas(text)
     return documents[0]
 
 
+def _respelled(fields: dict[str, Node], known: Collection[str], what: str) -> dict[str, Node]:
+    spellings: dict[str, list[str]] = {}
+    for key in known:
+        spellings.setdefault(fold(key), []).append(key)
+    keys = []
+    for key, node in fields.items():
+        meant = [key] if key in known else spellings.get(fold(key), [])
+        if len(meant) != 1:
+            raise node.error(f"unknown key {quoted(key)} in {what}. {suggestion(key, known)}")
+        keys += [Node(node.line, meant[0]), node]
+    return _pair(keys)
+
+
+def _check_commas(text: str) -> None:
+    """Refuse a list such as [0,5, 1], whose spacing suggests a decimal comma."""
+    if not re.search(r",\d(?<=\d,\d)", text):
+        return
+    for match in _FLAT_LIST.finditer(text):
+        if match[1] and (", " in match[1] or ";" in match[1]):
+            items = [item.strip() for item in re.split(", |;", match[1])]
+            number = next(filter(_DECIMAL_COMMA.fullmatch, items), None)
+            if number and all(item.count(",") < 2 for item in items):
+                raise _decimal_comma(text.count("\n", 0, match.start()) + 1, number)
+
+
+def _decimal_comma(line: int, number: str) -> InputError:
+    return InputError(
+        f"line {line}: {quoted(number)} could be one number or two. Write a decimal point, or "
+        "put a space after the comma."
+    )
+
+
 def _compose(parser: Any) -> list[Node]:
-    anchors: dict[str, tuple[Node, int]] = {}  # Each with the number of values that it holds.
-    parents: list[tuple[Any, list[Node], int]] = []  # Opening event, siblings, values before it.
+    anchors: dict[str, tuple[Node, int, int]] = {}  # Each with its values and characters.
+    parents: list[tuple[Any, list[Node], int, int]] = []  # Opening event, siblings, counts so far.
     children: list[Node] = []
-    count = 0
+    count = length = 0
     for event in iter(parser.get_event, None):
-        kind, before = type(event), count
+        kind, before, start = type(event), count, length
         if kind is yaml.ScalarEvent:
             count += 1
-            node = Node(event.start_mark.line + 1, event.value)
-            if "(" in event.value and not event.style and parents and parents[-1][0].flow_style:
-                _check_not_cut(node, event.value)
+            length += len(text := event.value)
+            node = Node(event.start_mark.line + 1, text)
+            if ("(" in text or not text.isascii()) and not event.style:
+                if parents and parents[-1][0].flow_style:
+                    _check_not_cut(node, text)
+                if curled := _CURLY_QUOTED.fullmatch(text):
+                    node.value = curled[1] or curled[2] or ""
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
-            parents.append((event, children, count))
+            parents.append((event, children, count, length))
             children = []
             if len(parents) > MAX_NESTING:
                 raise _error(event, f"brackets or indents are nested over {MAX_NESTING} deep.")
@@ -125,13 +175,15 @@ def _compose(parser: Any) -> list[Node]:
         elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
             count += 1
             value = children if kind is yaml.SequenceEndEvent else _pair(children)
-            event, children, before = parents.pop()
+            event, children, before, start = parents.pop()
             node = Node(event.start_mark.line + 1, value)
         elif kind is yaml.AliasEvent:
             if event.anchor not in anchors:
                 raise _error(event, f"no value before this has the anchor {quoted(event.anchor)}.")
-            original, size = anchors[event.anchor]
-            count += size
+            original, size, characters = anchors[event.anchor]
+            count, length = count + size, length + characters
+            if length > MAX_CHARACTERS:
+                raise _error(event, f"aliases repeat more than {MAX_CHARACTERS:,} characters.")
             node = Node(event.start_mark.line + 1, original.value)
         else:
             continue
@@ -144,7 +196,7 @@ def _compose(parser: Any) -> list[Node]:
             if event.tag not in _PLAIN_TAGS:
                 raise node.error(f"the tag {quoted(event.tag)} has no use here. Remove it.")
             if event.anchor:
-                anchors[event.anchor] = node, count - before
+                anchors[event.anchor] = node, count - before, length - start
         children.append(node)
     return children
 
@@ -153,6 +205,10 @@ def _pair(nodes: list[Node]) -> dict[str, Node]:
     mapping: dict[str, Node] = {}
     for key, node in zip(nodes[::2], nodes[1::2], strict=True):
         name = key.text("a key")
+        if node.value == "" and name.isdecimal() and mapping:  # As in {cost: 0,5}.
+            last = next(reversed(mapping.values()))
+            if last.line == key.line and isinstance(last.value, str) and last.value[-1:].isdigit():
+                raise _decimal_comma(key.line, f"{last.value},{name}")
         if name in mapping:
             raise key.error(
                 f"the key {quoted(name)} is repeated from line {mapping[name].line}. "
@@ -163,6 +219,8 @@ def _pair(nodes: list[Node]) -> dict[str, Node]:
 
 
 def _check_not_cut(node: Node, text: str) -> None:
+    if text[0] in "“„" and not re.search("[”“]", text[1:]):
+        raise node.error(f"{quoted(text)} starts with a curly quote. Write straight ones.")
     if text.count("(") > text.count(")"):
         raise node.error(
             f"{quoted(text)} has an unclosed '('. Inside [...] or {{...}} a comma ends the value, "
@@ -183,8 +241,6 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> InputError:
     context = f" {error.context} from line {start.line + 1}" if start else ""
     if "\t" in line[: mark.column + 1]:
         remedy = "Indent with spaces, not tabs."
-    elif any("\xa0" in near for near in lines[max(mark.line - 1, 0) : mark.line + 1]):
-        remedy = "Replace the no-break space on this line, or the one above, with a plain space."
     else:
         remedy = (
             "Check the brackets and the indentation, and put quotes around text that holds ': ' "

@@ -1,8 +1,9 @@
 """A game's parameters, from YAML."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -11,9 +12,12 @@ from pdgame.errors import InputError
 from pdgame.formats.nodes import Node
 from pdgame.formats.numbers import parse_number
 from pdgame.formats.players import check_label
+from pdgame.formats.yaml_numbers import read_formula
 from pdgame.game.formula import CONSTANTS, Formula
 from pdgame.game.game import Parameters
-from pdgame.messages import counted, located, quoted
+from pdgame.messages import counted, located, quoted, suggestion
+
+MAX_PARAMETERS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +31,7 @@ class Count:
 
     @classmethod
     def read(cls, node: Node, what: str, *, least: int) -> "Count":
-        if not isinstance(node.value, str) or not node.value:
-            raise node.error(f"{what} must be a number or a formula. Found {node.describe()}.")
-        with node.located(what):
-            return cls(Formula(node.value), node.line, what, least)
+        return cls(read_formula(node, what), node.line, what, least)
 
     def at(self, parameters: Parameters) -> int:
         with located(f"line {self.line}: {self.what}"):
@@ -47,10 +48,8 @@ def read_parameters(node: Node | None, players: Collection[str]) -> Parameters:
 
     `players` is empty where the file does not list them.
     """
-    if node is None or node.value == "":
-        return {}
     parameters: dict[str, float | Floats] = {}
-    for name, value in node.mapping("'parameters'", "{cost: 0.2}").items():
+    for name, value in _written(node).items():
         what = f"the parameter {quoted(check_label(name, value, 'the name of a parameter'))}"
         if name in players:
             raise value.error(f"{what} has the name of a player. Rename one of them.")
@@ -62,6 +61,37 @@ def read_parameters(node: Node | None, players: Collection[str]) -> Parameters:
             with value.located("parameters"):
                 check_lengths({name: parameters[name]}, len(players))
     return parameters
+
+
+def read_scalars(node: Node | None, overrides: Mapping[str, object]) -> dict[str, float]:
+    """The parameters of a problem, which are one number each."""
+    written = {
+        name: read_constant(value, f"the parameter {quoted(name)}")
+        for name, value in _written(node).items()
+    }
+    return written | checked_overrides(overrides, written)
+
+
+def checked_overrides(overrides: Mapping[str, object], known: Collection[str]) -> dict[str, float]:
+    """Refuse a parameter that a problem does not have, and any value but one number."""
+    numbers = {}
+    for name, value in overrides.items():
+        if name not in known:
+            advice = suggestion(name, known) if known else "It has none."
+            raise InputError(f"the problem has no parameter {quoted(name)}. {advice}")
+        if not isinstance(value, Real) or not math.isfinite(value):
+            raise InputError(f"the parameter {quoted(name)} must be one finite number: {value!r}.")
+        numbers[name] = float(value)
+    return numbers
+
+
+def _written(node: Node | None) -> dict[str, Node]:
+    if node is None or node.value == "":
+        return {}
+    written = node.mapping("'parameters'", "{cost: 0.2}")
+    if len(written) > MAX_PARAMETERS:
+        raise node.error(f"there are more parameters than the limit of {MAX_PARAMETERS:,}.")
+    return written
 
 
 def read_constant(node: Node, what: str) -> float:

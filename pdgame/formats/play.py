@@ -4,7 +4,6 @@ import json
 import math
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 
@@ -12,13 +11,14 @@ import numpy as np
 
 from pdgame.errors import InputError
 from pdgame.formats.numbers import parse_number
-from pdgame.formats.table import Table, fold, parse_table
+from pdgame.formats.table import Table, check_no_totals, fold, parse_table
 from pdgame.formats.text import FilePath, read_text, source_name
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 from pdgame.messages import counted, listed, located, quoted, suggestion
 
 MAX_WEIGHT = 1e150
+MAX_JSON_VALUES = 15_000_000
 
 _WEIGHT_COLUMNS = ("count", "probability")
 _LIKE_WEIGHTS = re.compile(r"n|(counts?|prob(s|abilit\w+)?|freq\w*|weights?|shares?)\b.*")
@@ -71,11 +71,7 @@ class Labels:
 
     @cached_property
     def _loose(self) -> list[tuple[Callable[[str], Hashable], dict[Hashable, int | None]]]:
-        keys: list[Callable[[str], Hashable]] = [
-            str.strip,
-            lambda text: fold(unicodedata.normalize("NFKC", text)),
-            _as_number,
-        ]
+        keys: list[Callable[[str], Hashable]] = [str.strip, fold, _as_number]
         indexes = []
         for key in keys:
             positions: dict[Hashable, int | None] = {None: None}
@@ -182,6 +178,8 @@ def _add_table(tally: _Tally, table: Table) -> None:
     if column is None:
         _check_one_row_a_choice(table, players, actions)
     weights = table.numbers(column) if column else [1.0] * len(players)
+    if column == "count":
+        check_no_totals(table.rows, weights)
     for row, player, action, weight in zip(table.rows, players, actions, weights, strict=True):
         try:
             tally.add(tally.player(player), action, weight)
@@ -222,6 +220,8 @@ def _check_one_row_a_choice(table: Table, players: list[str], actions: list[str]
 
 
 def _add_result(tally: _Tally, text: str) -> None:
+    if sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
+        raise InputError(f"a saved result is limited to {MAX_JSON_VALUES:,} values.")
     try:
         result = json.loads(text, parse_int=float)
     except json.JSONDecodeError as error:

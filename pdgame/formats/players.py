@@ -1,5 +1,6 @@
 """Players and their actions, from YAML."""
 
+import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -9,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.errors import InputError
 from pdgame.formats.nodes import Node
-from pdgame.formats.numbers import parse_number
+from pdgame.formats.numbers import PLAIN_DIGITS, parse_number
+from pdgame.formats.text import CONTROL
 from pdgame.game.formula import Choice
 from pdgame.messages import quoted
 
@@ -19,7 +22,6 @@ MAX_ACTIONS = 1_000_000  # Of all players together.
 
 _NUMBER = r"[-+]?(?:\d{1,20}/(?!0+\b)\d{1,20}|\d{1,20}(?:\.\d{1,20})?(?:[eE][-+]?\d\d?)?)"
 _RANGE = re.compile(rf"({_NUMBER}) *\.\. *({_NUMBER})(?: +step +({_NUMBER}))?", re.ASCII)
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Player(NamedTuple):
@@ -47,20 +49,36 @@ def read_player(name: str, actions: Node) -> Player:
     what = f"the actions of {quoted(name)}"
     if isinstance(actions.value, list) and actions.value:
         labels = _read_labels(actions.value, f"an action of {quoted(name)}")
-    elif isinstance(actions.value, str) and (match := _RANGE.fullmatch(actions.value.strip())):
+    elif isinstance(actions.value, str) and (
+        match := _RANGE.fullmatch(actions.value.strip().lower().translate(PLAIN_DIGITS))
+    ):
         labels = _expand(match, actions, what)
     else:
         raise actions.error(
             f"{what} must be a list such as [up, down], or a range such as 1..5 or "
             f"0..1 step 0.05. Found {actions.describe()}."
         )
-    numbers = [parse_number(label) for label in labels]
-    return Player(name, labels, None if None in numbers else np.array(numbers))
+    return as_player(name, labels)
+
+
+def read_variable(name: str, values: Node) -> Player:
+    """A discrete variable, whose values are written as a player's actions are."""
+    try:
+        return read_player(name, values)
+    except InputError as error:
+        reworded = str(error).replace("an action", "a value").replace(" action", " value")
+        raise InputError(reworded) from None
+
+
+def as_player(name: str, actions: Sequence[str]) -> Player:
+    """A player for use in tables and formulas."""
+    numbers = [parse_number(label) for label in actions]
+    return Player(name, tuple(actions), None if None in numbers else np.array(numbers))
 
 
 def check_label(label: str, node: Node, what: str) -> str:
     """Refuse a name that could not be shown in a table."""
-    if not label.strip() or _CONTROL.search(label):
+    if not label.strip() or CONTROL.search(label):
         raise node.error(f"{what} must be visible text on one line. Found {quoted(label)}.")
     return label
 
@@ -96,6 +114,8 @@ def _expand(match: re.Match[str], node: Node, what: str) -> tuple[str, ...]:
         raise node.error(f"{place} need a step, as in 0.1..0.9 step 0.1.")
     if steps >= MAX_RANGE:
         raise node.error(f"{place} are more than {MAX_RANGE:,}. Use a larger step.")
+    if first.denominator == step.denominator == 1:
+        return tuple(map(str, range(int(first), math.floor(last) + 1, int(step))))
     return tuple(_spell(first + k * step) for k in range(steps + 1))
 
 

@@ -1,23 +1,21 @@
 """Load a problem for `optimize` or `sample`, in whichever format its file has."""
 
-import math
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 from pdgame.collectives.problem import Problem
-from pdgame.errors import InputError
 from pdgame.formats.clauses import read_clauses
-from pdgame.formats.files import FORMATS, parse_game, suggest_example
+from pdgame.formats.files import FORMATS, parse_game, read_source
 from pdgame.formats.graph_problems import read_colouring, read_max_cut
 from pdgame.formats.nodes import parse_yaml
+from pdgame.formats.parameters import checked_overrides
 from pdgame.formats.team_games import team_problem
-from pdgame.formats.text import FilePath, decode, read_bytes, source_name
-from pdgame.formats.yaml_problem import check_overrides, read_problem
-from pdgame.messages import located, quoted
+from pdgame.formats.text import FilePath, decode, default_title, source_name
+from pdgame.formats.yaml_problem import read_problem
+from pdgame.messages import located
 
 _BY_EXTENSION = (
     {f".{form.name}": "game" for form in FORMATS if form.name != "csv"}
@@ -41,19 +39,15 @@ def load_problem(path: FilePath, /, **parameters: Any) -> Problem:
     A DIMACS `.col` file has one parameter, `colors`, which must be given.
     """
     path = os.fspath(path)
-    if path != "-" and not os.path.exists(path):
-        suggest_example(path)
-    data, name = read_bytes(path), source_name(path)
-    stem, extension = os.path.splitext(os.path.basename(path))
-    kind = _BY_EXTENSION.get(extension.lower())
+    data, name = read_source(path), source_name(path)
+    kind = _BY_EXTENSION.get(os.path.splitext(path)[1].lower())
     with located(name):
         problem = None if kind == "game" else _read(decode(data), kind, parameters)
     if problem is None:
         game = parse_game(data, path, **parameters)
         with located(name):
             return team_problem(game)
-    title = name if path == "-" else stem.encode(errors="replace").decode()
-    return replace(problem, title=problem.title or title)
+    return replace(problem, title=problem.title or default_title(path))
 
 
 def _read(text: str, kind: str | None, parameters: Mapping[str, Any]) -> Problem | None:
@@ -64,17 +58,10 @@ def _read(text: str, kind: str | None, parameters: Mapping[str, Any]) -> Problem
         return None
     if kind == "yaml":
         root = parse_yaml(text)
-        keys = root.mapping("the problem", "{variables: ..., minimize: ...}").keys()
+        keys = root.keywords("the problem", "{variables: ..., minimize: ...}").keys()
         is_game = "variables" not in keys and keys & {"players", "network", "symmetric", "counts"}
-        return None if is_game else read_problem(root, _numbers(parameters))
-    check_overrides(parameters, ["colors"] if kind == "col" else [])
+        return None if is_game else read_problem(root, parameters)
+    numbers = checked_overrides(parameters, ["colors"] if kind == "col" else [])
     if kind == "col":
-        return read_colouring(text, _numbers(parameters).get("colors"))
+        return read_colouring(text, numbers.get("colors"))
     return read_max_cut(text) if kind == "cut" else read_clauses(text, weighted=kind == "wcnf")
-
-
-def _numbers(parameters: Mapping[str, Any]) -> dict[str, float]:
-    for name, value in parameters.items():
-        if not isinstance(value, Real) or not math.isfinite(value):
-            raise InputError(f"the parameter {quoted(name)} must be one finite number: {value!r}.")
-    return {name: float(value) for name, value in parameters.items()}

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from numpy.typing import ArrayLike
 
 from pdgame.equilibrium.betas import Beta
-from pdgame.formats.files import parse_game, suggest_example
+from pdgame.formats.files import evident_format, parse_game, read_source
 from pdgame.formats.nodes import Node, parse_yaml
-from pdgame.formats.text import FilePath, decode, read_bytes, source_name
+from pdgame.formats.text import FilePath, decode, source_name
 from pdgame.formats.yaml_steering import Overrides, incentives, read_model
 from pdgame.messages import located
 from pdgame.population.steering.controls import GivenControls
 from pdgame.population.steering.model import Model
 
-_MARK = re.compile(rb"""(?:^[ \t]*|[{,]\s*)["']?(?:model|game|controls)["']? *:""", re.M)
+_MARK = re.compile(r"\b(?:model|game|controls)\W{0,9}:", re.IGNORECASE)
 
 
 def load_steering(
@@ -34,9 +34,7 @@ def load_steering(
     A game file needs `beta` and `controls`.
     """
     path = os.fspath(path)
-    if path != "-" and not os.path.exists(path):
-        suggest_example(path)
-    data, name = read_bytes(path), source_name(path)
+    data, name = read_source(path), source_name(path)
     given = Overrides(parameters or {}, beta, controls or {}, objective, budget, total)
     with located(name):
         if (root := _model_in(data, path)) is not None:
@@ -46,9 +44,12 @@ def load_steering(
 
 
 def _model_in(data: bytes, path: str) -> Node | None:
-    is_yaml = path.lower().endswith((".yaml", ".yml", ".json"))
-    if not _MARK.search(data) and not (is_yaml and b"\0" in data):  # UTF-16 hides the mark.
+    form = evident_format(data, path)
+    if form and form.name not in ("yaml", "json"):
         return None
-    root = parse_yaml(decode(data))
-    is_model = isinstance(root.value, dict) and root.value.keys() & {"model", "game", "controls"}
-    return root if is_model else None
+    text = decode(data)
+    if not _MARK.search(text) or text.lstrip()[:4].upper() in ("NFG ", "EFG "):
+        return None
+    root = parse_yaml(text)
+    keys = root.keywords("the model", "{model: toll}").keys()
+    return root if keys & {"model", "game", "controls"} else None

@@ -1,33 +1,31 @@
 """CSV, as people type it and spreadsheets save it."""
 
 import csv
-import io
-import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from pdgame.errors import InputError
-from pdgame.formats.numbers import parse_number
+from pdgame.formats.cells import parse_numbers
+from pdgame.formats.text import split_lines
 from pdgame.messages import listed, quoted
 
+MAX_CELLS = 5_000_000
+MAX_COLUMNS = 200_000
 MAX_TITLE_ROWS = 50
 
-DELIMITERS = ",;\t|"
-# The minus sign, and the full-width forms of East Asian keyboards.
-_PLAIN_DIGITS = {ord("−"): "-", **{code + 0xFEE0: chr(code) for code in b"0123456789.,+-"}}
-SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\n', re.IGNORECASE)
+_DELIMITERS = ",;\t|"
+_TOP_LINES = 10_000  # Those searched for a header, empty ones included.
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum):?", re.IGNORECASE)
 _ACTIVE = re.compile(r"[-=+@\s]|[\d.][\d.,/:%eE+-]*\Z")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,9})(?:\.[0-9]{0,3}[1-9])?")
-# For each decimal mark, a number whose thousands are grouped by something else.
-_GROUPED = {
-    mark: re.compile(
-        rf"[-+]?[1-9]\d{{0,2}}([{other}\s'\u2019])\d{{3}}(?:\1\d{{3}})*(?:[{mark}]\d*)?"
-    )
-    for mark, other in (".,", ",.")
-}
 
 
 class Row(NamedTuple):
@@ -36,12 +34,6 @@ class Row(NamedTuple):
 
     def error(self, message: str) -> InputError:
         return InputError(f"line {self.line}: {message}")
-
-
-class Cell(NamedTuple):
-    line: int
-    column: str
-    text: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,35 +57,11 @@ class Table:
 
     def numbers(self, column: str) -> list[float]:
         """The finite number that each row has in a column."""
-        pairs = zip(self.rows, self.texts(column), strict=True)
-        return parse_numbers([Cell(row.line, column, text) for row, text in pairs], self.delimiter)
-
-
-def parse_numbers(cells: Sequence[Cell], delimiter: str) -> list[float]:
-    """The finite number in each cell.
-
-    A cell such as 1,234 has two readings. It is refused unless the other cells show which mark is
-    the decimal one.
-    """
-    readings = {text: _readings(text) for text in {cell.text for cell in cells}}
-    marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
-    numbers = []
-    for line, column, text in cells:
-        found = readings[text]
-        values = set(found.values())
-        if len(values) > 1 and len(marks) == 1:
-            values = {found[mark] for mark in marks}
-        elif len(values) > 1 and not marks and delimiter == "," and "." in text:
-            values = {found["."]}
-        if len(values) != 1:
-            raise InputError(f"line {line}: {_number_fault(column, text, values)}")
-        numbers.append(values.pop())
-    return numbers
-
-
-def is_number(text: str) -> bool:
-    """Whether a cell has any reading as a finite number."""
-    return bool(_readings(text))
+        texts = self.texts(column)
+        numbers: list[float] = parse_numbers(
+            texts, lambda k: (self.rows[k].line, column), prefers_point=self.delimiter == ","
+        ).tolist()
+        return numbers
 
 
 def guarded(label: str) -> str:
@@ -116,8 +84,8 @@ def _needs_guard(label: str) -> bool:
 
 
 def fold(name: str) -> str:
-    """A name without regard to case or spacing."""
-    return " ".join(name.split()).casefold()
+    """A name without regard to case, spacing, or how its letters are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def parse_table(text: str, required: Collection[str]) -> Table:
@@ -126,15 +94,9 @@ def parse_table(text: str, required: Collection[str]) -> Table:
     >>> parse_table("Wins\\n\\n Team ;Share\\nred;0,25\\n", ["team"]).numbers("share")
     [0.25]
     """
-    declared = SEP_LINE.match(text)
     wanted = {fold(name) for name in required}
-    for delimiter in declared[1] if declared else DELIMITERS:
-        rows = read_rows(text, delimiter, strict=False)
-        for skipped, header in enumerate(islice(rows, MAX_TITLE_ROWS + 1), start=1):
-            if wanted <= set(map(fold, header.cells)):
-                body = islice(read_rows(text, delimiter, strict=True), skipped, None)
-                fitted = [fit(row, header) for row in body if row.cells != header.cells]
-                return Table(header, fitted, delimiter)
+    if table := find_table(text, lambda header, _: wanted <= set(map(fold, header.cells))):
+        return Table(table.header, [fit(row, table.header) for row in table.rows], table.delimiter)
     first = text.strip().partition("\n")[0].strip()
     raise InputError(
         f"no row names the columns {listed(required)}. Add such a header. "
@@ -142,24 +104,45 @@ def parse_table(text: str, required: Collection[str]) -> Table:
     )
 
 
-def read_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
-    """The rows that are not empty, without the empty cells at their ends.
+def find_table(text: str, is_header: Callable[[Row, Row | None], bool]) -> Table | None:
+    """The table under the first row that `is_header`, given the next. Its rows are not `fit`."""
+    declared = SEP_LINE.match(text)
+    for delimiter in declared[1] if declared else _DELIMITERS:
+        check_cell_count((text.count(delimiter) + text.count("\n")) // 2)
+        top = top_rows(text, delimiter, MAX_TITLE_ROWS + 2)
+        for header, below in zip(top[: MAX_TITLE_ROWS + 1], [*top[1:], None], strict=False):
+            if is_header(header, below):
+                rows: list[Row] = []
+                width = max(len(header.cells), 2)
+                for line, cells in read_records(text, delimiter):
+                    if line > header.line and (cells := _trimmed(cells)) != header.cells:
+                        rows.append(Row(line, cells))
+                        check_cell_count(len(rows) * width)
+                return Table(header, rows, delimiter)
+    return None
 
-    Unless `strict`, a row that cannot be read ends them: the delimiter may be the wrong one.
-    """
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    line = 1
+
+def top_rows(text: str, delimiter: str, count: int) -> list[Row]:
+    """The first rows that are not empty, as far as they can be read: the delimiter is a guess."""
+    rows = []
     try:
-        for record in reader:
-            cells = [cell.strip() for cell in record]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield Row(line, cells)
-            line = reader.line_num + 1
+        for line, cells in islice(
+            _records(islice(split_lines(text), _TOP_LINES), delimiter), count
+        ):
+            rows.append(Row(line, _trimmed(cells)))
+            if len(rows[-1].cells) > MAX_COLUMNS:
+                raise rows[-1].error(f"a table is limited to {MAX_COLUMNS:,} columns.")
+    except csv.Error:
+        pass
+    return rows
+
+
+def read_records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The line and the untrimmed cells of each row that is not empty."""
+    try:
+        yield from _records(split_lines(text), delimiter)
     except csv.Error as error:
-        if strict:
-            raise InputError(f"line {line}: {error}. Look for an unclosed quote.") from None
+        raise InputError(f"{error}. Look for an unclosed quote.") from None
 
 
 def fit(row: Row, header: Row) -> Row:
@@ -170,27 +153,53 @@ def fit(row: Row, header: Row) -> Row:
             f"this row has {len(row.cells)} cells, and the header {len(header.cells)}. "
             "Put quotes around a cell that holds the separator, and write 1234 for 1,234."
         )
-    return Row(row.line, row.cells + [""] * missing)
+    return Row(row.line, row.cells + [""] * missing) if missing else row
 
 
-def _readings(text: str) -> dict[str, float]:
-    """The value of a cell under each decimal mark that makes it a number."""
-    digits = text.removesuffix("%").rstrip().translate(_PLAIN_DIGITS)
-    readings = {}
-    for mark, other in (".,", ",."):
-        grouped = _GROUPED[mark].fullmatch(digits)
-        plain = digits.replace(grouped[1], "") if grouped else digits
-        number = None if other in plain else parse_number(plain.replace(",", "."))
-        if number is not None and math.isfinite(number):
-            readings[mark] = number / 100 if text.endswith("%") else number
-    return readings
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(
+            f"a CSV table is limited to {MAX_CELLS:,} cells. Use an .npz file for a game, and a "
+            "column 'count' for choices."
+        )
 
 
-def _number_fault(column: str, text: str, values: set[float]) -> str:
-    if not values:
-        found = quoted(text) if text else "an empty cell"
-        return f"the column {quoted(column)} must hold a finite number. Found {found}."
-    return (
-        f"{quoted(text)} in the column {quoted(column)} could mean {min(values):g} or "
-        f"{max(values):g}. Write it without a thousands separator, or with a fourth decimal."
-    )
+def check_no_totals(rows: Sequence[Row], columns: ArrayLike, *, unlabelled: bool = False) -> None:
+    """Refuse last rows that are called totals, and add up to the others in each of these columns.
+
+    With `unlabelled`, the sums alone give away the last row, where chance would hardly make them.
+    """
+    labelled = takewhile(lambda row: any(map(_TOTAL.fullmatch, row.cells)), reversed(rows))
+    count = sum(1 for _ in labelled) or int(unlabelled and len(rows) > 4)
+    if 0 < count < len(rows):
+        numbers = np.atleast_2d(columns)
+        with np.errstate(all="ignore"):
+            above, below = numbers[:, :-count].sum(axis=1), numbers[:, -count:].sum(axis=1)
+            if below.any() and np.allclose(above, below, rtol=1e-3, atol=1e-12):
+                raise rows[-count].error(
+                    "from here on, the table holds the totals of the rows above. Remove those. "
+                    "If they are data, move them up."
+                )
+
+
+def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    # A quote that is still open at the end would take in the rest. It takes in this NUL too.
+    reader = csv.reader(chain(lines, ["\0"]), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if joined := "".join(cells).strip():
+                if joined[-1] != "\0":
+                    yield line, cells
+                elif reader.line_num > line:
+                    raise csv.Error("the file ends inside a cell")
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(f"line {line}: {error}") from None
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    cells = list(map(str.strip, cells))
+    while not cells[-1]:
+        cells.pop()
+    return cells

@@ -2,10 +2,14 @@
 
 import io
 import os
+import re
+import signal
 import stat
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from typing import BinaryIO, TextIO, TypeAlias
 
 from pdgame.errors import InputError
@@ -14,6 +18,15 @@ from pdgame.messages import located
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 500_000_000
+MAX_TEXT_BYTES = 200_000_000
+MAX_LINE = 10_000_000  # Characters, in the formats that are read line by line.
+
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+_CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip, and that of older Office files.
+_BLOCK = 100_000
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 # These name an open descriptor. A file behind one belongs to the shell, and must not be replaced.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
@@ -25,6 +38,12 @@ def source_name(path: FilePath) -> str:
     if name == "-":
         return "standard input"
     return name if name and name.isprintable() else repr(name)
+
+
+def default_title(path: str) -> str:
+    """The title of what a file holds, if it gives none."""
+    stem = os.path.splitext(os.path.basename(path))[0]
+    return source_name(path) if path == "-" else stem.encode(errors="replace").decode()
 
 
 def read_text(path: FilePath) -> str:
@@ -40,24 +59,43 @@ def read_bytes(path: FilePath) -> bytes:
         try:
             if os.fspath(path) != "-":
                 with open(path, "rb") as stream:
-                    return _drain(stream)
-            if sys.stdin is None:
+                    data = _drain(stream)
+            elif sys.stdin is None:
                 raise OSError("it is closed")
-            return _drain(sys.stdin.buffer)
+            else:
+                data = _drain(sys.stdin.buffer)
         except OSError as error:
             raise InputError(f"cannot read this file: {_reason(error)}. Check the path.") from None
+        if os.fspath(path).lower().endswith(_WORKBOOKS) and data.startswith(_CONTAINERS):
+            raise InputError("this is a spreadsheet's own format. Save the sheet as CSV.")
+    return data
 
 
 def decode(data: bytes) -> str:
-    """Bytes as text, from UTF-8, UTF-16 or Windows-1252."""
+    """Bytes as text, from UTF-8, UTF-16 or Windows-1252, with a line feed for each line end."""
     from charset_normalizer import from_bytes
 
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(
+            f"a text file is limited to {MAX_TEXT_BYTES:,} bytes. For a game, use an .npz file."
+        )
     matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
     # The library's own ranking puts Windows-1252 first for UTF-8 as plain as "café €5".
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
-        raise InputError("this is not a text file. Save it as plain text, in UTF-8.")
-    return str(match)
+        raise InputError(
+            "this is not a text file. Save a spreadsheet as CSV, unpack an archive, and save "
+            "anything else as plain text, in UTF-8."
+        )
+    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    if text.startswith("```"):
+        raise InputError("line 1: this is a Markdown code fence. Remove both lines with ```.")
+    return text
+
+
+def split_lines(text: str) -> Iterator[str]:
+    """The lines with their ends, without a copy of the whole text."""
+    return chain.from_iterable(map(io.StringIO, _blocks(text)))
 
 
 @contextmanager
@@ -72,7 +110,7 @@ def replacing(path: FilePath) -> Iterator[TextIO]:
             with open(path, "a", encoding="utf-8", newline="") as stream:
                 yield stream
         else:
-            with _draft(os.fspath(path)) as draft:
+            with _endings_as_exits(), _draft(os.fspath(path)) as draft:
                 yield draft
     except BrokenPipeError:
         raise  # The reader has seen enough, which is no fault of the input.
@@ -102,6 +140,30 @@ def _draft(path: str) -> Iterator[TextIO]:
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
+
+
+@contextmanager
+def _endings_as_exits() -> Iterator[None]:
+    """Let a signal that would end the process on the spot unwind it, so that drafts are removed."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in _ENDINGS:
+                if signal.getsignal(number) == signal.SIG_DFL:
+                    stack.callback(signal.signal, number, signal.SIG_DFL)
+                    signal.signal(number, lambda received, _: sys.exit(128 + received))
+        yield
+
+
+def _blocks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        last = text.rfind("\n", 0, end - 1) + 1
+        if end - last > MAX_LINE:
+            line = text.count("\n", 0, last) + 1
+            raise InputError(f"line {line}: a line is limited to {MAX_LINE:,} characters.")
+        yield text[start:end]
+        start = end
 
 
 def _drain(stream: BinaryIO) -> bytes:

@@ -7,15 +7,16 @@ import numpy as np
 
 from pdgame.arrays import Ints
 from pdgame.errors import InputError
-from pdgame.formats.model_entries import as_player, read_formula, read_names
+from pdgame.formats.model_entries import read_names
 from pdgame.formats.nodes import Node
 from pdgame.formats.numbers import parse_number
 from pdgame.formats.parameters import seen_by
 from pdgame.formats.payoffs import flatten
-from pdgame.formats.players import Player, check_label, choices, read_player
+from pdgame.formats.players import Player, as_player, check_label, choices, read_player
+from pdgame.formats.yaml_numbers import read_formula
 from pdgame.game.coordinates import Move, Rewritten, contracted, led, mapped
 from pdgame.game.formula import Formula, Variables
-from pdgame.game.game import Game, check_table_size, checked_labels
+from pdgame.game.game import MAX_TABLE_PLAYERS, Game, check_table_size, checked_labels
 from pdgame.game.layers import Layers
 from pdgame.messages import quoted, suggestion
 
@@ -81,8 +82,10 @@ def rewrite_coordinates(node: Node, game: Game, layers: Layers) -> Rewritten:
 
 def _read_moves(node: Node, game: Game) -> list[Move]:
     """The moves that are listed, and then one for each player who owns none of them."""
-    moves = []
-    for name, item in node.mapping("'moves'", "{offer: {owner: Row, actions: [a, b]}}").items():
+    moves, given = [], node.mapping("'moves'", "{offer: {owner: Row, actions: [a, b]}}")
+    if len(given) > MAX_TABLE_PLAYERS:
+        raise node.error(f"there are more moves than the limit of {MAX_TABLE_PLAYERS}.")
+    for name, item in given.items():
         what = f"the move {quoted(check_label(name, item, 'the name of a move'))}"
         if name in game.parameters:
             raise item.error(f"{what} has the name of a parameter. Rename one of them.")

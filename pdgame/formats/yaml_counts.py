@@ -14,7 +14,7 @@ from pdgame.formats.parameters import Count, check_lengths, seen_by
 from pdgame.formats.players import MAX_RANGE, Player, check_label, choices, read_players
 from pdgame.game.behaviour import Behaviour, Models
 from pdgame.game.formula import Variables
-from pdgame.game.game import Game, Parameters, check_table_size
+from pdgame.game.game import MAX_TABLE_PLAYERS, Game, Parameters, check_table_size
 from pdgame.game.outcomes import HeadCounts
 from pdgame.game.terms import pack_normal_form
 from pdgame.messages import quoted
@@ -105,7 +105,7 @@ def read_counts(fields: Mapping[str, Node]) -> Counted:
         players |= {p.name: p for p in (() if listing is None else read_players(listing))}
         given = node.mapping("'counts'", f"{{Firm: {_EXAMPLE}}}")
         for name, types in given.items() or [("", node)]:
-            if not isinstance(types.value, dict) or "max" in types.value or not given:
+            if not isinstance(types.value, dict) or "max" in fields_of(types) or not given:
                 raise types.error(
                     f"'counts' must say whose types these are, as in {{Firm: {_EXAMPLE}}}. "
                     "For types that everyone has, list the names, as in players: [A, B]."
@@ -113,6 +113,8 @@ def read_counts(fields: Mapping[str, Node]) -> Counted:
             if check_label(name, types, "a player's name") in players:
                 raise types.error(f"{quoted(name)} has both actions and counts. Keep one.")
             players[name] = _read_types(types)
+    if len(players) > MAX_TABLE_PLAYERS:
+        raise node.error(f"there are more players than the limit of {MAX_TABLE_PLAYERS}.")
     names, payoffs = list(players), fields["payoffs"]
     formulas = dict.fromkeys(names, payoffs)
     if isinstance(payoffs.value, dict):

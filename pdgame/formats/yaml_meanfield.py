@@ -1,22 +1,20 @@
 """Mean-field problems from YAML or JSON."""
 
-import math
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 from pdgame.errors import InputError
-from pdgame.formats.files import suggest_example
+from pdgame.formats.files import read_source
 from pdgame.formats.meanfield_network import read_network
-from pdgame.formats.meanfield_numbers import read_number, read_range
 from pdgame.formats.nodes import Node, parse_yaml
-from pdgame.formats.parameters import Count, read_constant
-from pdgame.formats.players import MAX_ACTIONS, check_label, read_player
-from pdgame.formats.text import FilePath, read_text, source_name
-from pdgame.formats.yaml_problem import check_overrides
+from pdgame.formats.parameters import Count, read_scalars
+from pdgame.formats.players import MAX_ACTIONS, check_label, read_variable
+from pdgame.formats.text import FilePath, decode, default_title, source_name
+from pdgame.formats.yaml_numbers import read_number, read_range
 from pdgame.game.formula import Formula
+from pdgame.game.formula_work import shared_work_limit
 from pdgame.messages import located, quoted
 from pdgame.population.meanfield.functions import function_of
 from pdgame.population.meanfield.problem import (
@@ -37,17 +35,15 @@ _EXAMPLE = "{x: {range: [-5, 5]}, side: [-1, 1]}"
 def load_meanfield(path: FilePath, /, **parameters: Any) -> MeanFieldProblem:
     """Read a problem from a file, or from standard input for "-". Keywords override parameters."""
     path = os.fspath(path)
-    if path != "-" and not os.path.exists(path):
-        suggest_example(path)
-    text, name = read_text(path), source_name(path)
-    with located(name):
-        problem = _read(parse_yaml(text), parameters, os.path.dirname(path))
-    stem = os.path.splitext(os.path.basename(path))[0].encode(errors="replace").decode()
-    return replace(problem, title=problem.title or (name if path == "-" else stem))
+    data = read_source(path)
+    with located(source_name(path)):
+        problem = _read(parse_yaml(decode(data)), parameters, os.path.dirname(path))
+    return replace(problem, title=problem.title or default_title(path))
 
 
+@shared_work_limit()
 def _read(root: Node, overrides: Mapping[str, Any], folder: str) -> MeanFieldProblem:
-    keys = root.mapping("the problem", "{variables: ..., payoff: ...}").keys()
+    keys = root.keywords("the problem", "{variables: ..., payoff: ...}").keys()
     if keys & {"players", "symmetric", "counts"}:
         raise InputError("this is a game. Use pdgame solve, or see pdgame example gaussian.")
     if "network" in keys:
@@ -55,7 +51,7 @@ def _read(root: Node, overrides: Mapping[str, Any], folder: str) -> MeanFieldPro
     else:
         optional = (*_SHARED, *_FORMULAS, "features", "network")
         fields = root.fields("the problem", ("variables",), optional)
-    parameters = _parameters(fields.get("parameters"), overrides)
+    parameters = read_scalars(fields.get("parameters"), overrides)
     if "network" in fields:
         problem = read_network(fields["network"], parameters, folder)
     else:
@@ -66,19 +62,6 @@ def _read(root: Node, overrides: Mapping[str, Any], folder: str) -> MeanFieldPro
             problem = replace(problem, beta=checked_beta(beta))
     title = fields["title"].text("the title").strip() if "title" in fields else ""
     return replace(problem, title=title, parameters=parameters)
-
-
-def _parameters(node: Node | None, overrides: Mapping[str, Any]) -> dict[str, float]:
-    given = node.mapping("'parameters'", "{cost: 0.2}") if node and node.value != "" else {}
-    parameters = {
-        name: read_constant(value, f"the parameter {quoted(name)}") for name, value in given.items()
-    }
-    check_overrides(overrides, list(parameters))
-    for name, value in overrides.items():
-        if not isinstance(value, Real) or not math.isfinite(value):
-            raise InputError(f"the parameter {quoted(name)} must be one finite number: {value!r}.")
-        parameters[name] = float(value)
-    return parameters
 
 
 def _stated(fields: Mapping[str, Node], parameters: Mapping[str, float]) -> MeanFieldProblem:
@@ -137,11 +120,7 @@ def _variable(name: str, node: Node, parameters: Mapping[str, float]) -> Variabl
             details["points"] = Count.read(fields["points"], "points", least=2).at(parameters)
         details["bounded"] = "bounded" in fields and fields["bounded"].flag("'bounded'")
     elif isinstance(node.value, list) or ".." in node.value:
-        try:
-            _, details["labels"], details["numbers"] = read_player(name, node)
-        except InputError as error:
-            reworded = str(error).replace("an action", "a value").replace(" action", " value")
-            raise InputError(reworded) from None
+        _, details["labels"], details["numbers"] = read_variable(name, node)
     else:
         raise node.error(
             f"{what} must be {{range: [-5, 5]}}, a list of values, or {{}} for the whole line. "

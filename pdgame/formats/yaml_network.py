@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pdgame.errors import InputError
 from pdgame.formats.nodes import Node
 from pdgame.formats.parameters import Count, check_lengths, read_constant
 from pdgame.formats.payoffs import TablePayoffs, read_table
@@ -69,14 +70,20 @@ def read_network(node: Node, parameters: Parameters, folder: str) -> Network:
     if not given.value:
         raise given.error(f"'edges' must be {_FORMS}. Found {given.describe()}.")
     if isinstance(given.value, str):
-        from pdgame.formats.edge_list import read_edge_list
+        from pdgame.formats.edge_list import UncertainHeaderError, read_edge_list
 
         header = fields["header"].flag("'header'") if "header" in fields else None
         path = os.path.join(folder, given.value)
         with given.located("edges"):
             text, sources = read_text(path), (os.path.abspath(path),)
             with located(source_name(path)):
-                graph = read_edge_list(text, header=header, weighted=weighted)
+                try:
+                    graph = read_edge_list(text, header=header, weighted=weighted)
+                except UncertainHeaderError as error:
+                    raise InputError(
+                        f"{error} Say which under 'network', with 'header: true' or "
+                        "'header: false'."
+                    ) from None
                 edges = simplified(graph, directed=directed)
     elif "header" in fields:
         raise fields["header"].error("'header' describes a file of edges. Remove it.")

@@ -6,18 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from pdgame.formats.model_entries import (
-    as_player,
     fields_of,
     one_of,
-    read_formula,
     read_number,
     read_table_of,
 )
 from pdgame.formats.nodes import Node
 from pdgame.formats.parameters import seen_by
 from pdgame.formats.payoffs import read_own_payoffs
-from pdgame.formats.players import choices
+from pdgame.formats.players import as_player, choices
 from pdgame.formats.yaml_counts import count_variables
+from pdgame.formats.yaml_numbers import read_formula
 from pdgame.formats.yaml_symmetric import read_rules
 from pdgame.game.behaviour import Behaviour
 from pdgame.game.counts import count_vectors

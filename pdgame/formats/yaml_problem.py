@@ -1,6 +1,5 @@
 """Problems from YAML or JSON."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -18,25 +17,33 @@ from pdgame.collectives.problem import (
     Problem,
     no_objective,
 )
-from pdgame.errors import InputError
 from pdgame.formats.formula_costs import FormulaCost
 from pdgame.formats.nodes import Node
-from pdgame.formats.parameters import read_constant
-from pdgame.formats.players import MAX_ACTIONS, Player, check_label, read_player
+from pdgame.formats.parameters import read_scalars
+from pdgame.formats.players import MAX_ACTIONS, Player, check_label, read_variable
+from pdgame.formats.yaml_numbers import read_range
 from pdgame.game.formula import Formula
 from pdgame.game.formula_parts import Part
-from pdgame.messages import quoted, suggestion
+from pdgame.game.formula_work import shared_work_limit
+from pdgame.messages import quoted
+
+MAX_CONSTRAINED = 20_000_000  # Constraints times variables.
 
 _SIGNS = {"minimize": 1.0, "maximize": -1.0}
 _OPTIONAL = ("title", *_SIGNS, "parameters", "constraints", "noisy")
 _EXAMPLE = "{x: {range: [-5, 5]}} or {n: 1..9, colour: [red, blue]}"
 
 
-def read_problem(root: Node, overrides: Mapping[str, float]) -> Problem:
+@shared_work_limit()
+def read_problem(root: Node, overrides: Mapping[str, object]) -> Problem:
     """The problem that a document with the key `variables` describes."""
     fields = root.fields("the problem", ("variables",), _OPTIONAL)
     variables = fields["variables"].mapping("'variables'", _EXAMPLE)
-    parameters = _parameters(fields.get("parameters"), variables, overrides)
+    parameters = read_scalars(fields.get("parameters"), overrides)
+    for name in filter(variables.__contains__, parameters):
+        raise fields["parameters"].error(
+            f"the parameter {quoted(name)} has the name of a variable. Rename one of them."
+        )
     discrete, bounds = _variables(fields["variables"], parameters)
     template = FormulaCost((), tuple(variables), discrete, parameters)
     probe = np.zeros((1, len(discrete)), np.int64) if discrete else bounds[None, :, 0]
@@ -71,28 +78,6 @@ def read_problem(root: Node, overrides: Mapping[str, float]) -> Problem:
     return ContinuousProblem(low=bounds[:, 0].copy(), high=bounds[:, 1].copy(), **shared)
 
 
-def check_overrides(overrides: Mapping[str, float], known: Sequence[str]) -> None:
-    """Refuse a value for a parameter that the file does not have."""
-    for name in overrides:
-        if name not in known:
-            advice = suggestion(name, known) if known else "It has none."
-            raise InputError(f"the problem has no parameter {quoted(name)}. {advice}")
-
-
-def _parameters(
-    node: Node | None, variables: Mapping[str, Node], overrides: Mapping[str, float]
-) -> dict[str, float]:
-    given = node.mapping("'parameters'", "{cost: 0.2}") if node and node.value != "" else {}
-    parameters = {}
-    for name, value in given.items():
-        what = f"the parameter {quoted(name)}"
-        if name in variables:
-            raise value.error(f"{what} has the name of a variable. Rename one of them.")
-        parameters[name] = read_constant(value, what)
-    check_overrides(overrides, list(parameters))
-    return {**parameters, **overrides}
-
-
 def _variables(node: Node, parameters: Mapping[str, float]) -> tuple[list[Player], Floats]:
     """The discrete variables, and the bounds of the continuous ones. One of the two is empty."""
     discrete, bounds, total = [], {}, 0
@@ -100,12 +85,9 @@ def _variables(node: Node, parameters: Mapping[str, float]) -> tuple[list[Player
         check_label(name, value, "a variable's name")
         if isinstance(value.value, dict):
             ends = value.fields(f"the variable {quoted(name)}", ("range",))["range"]
-            bounds[name] = _range(ends, f"the range of {quoted(name)}", parameters)
+            bounds[name] = read_range(ends, name, parameters)
         else:
-            try:
-                discrete.append(read_player(name, value))
-            except InputError as error:
-                raise InputError(re.sub(r"\b(?:(a)n )?action", _reworded, str(error))) from None
+            discrete.append(read_variable(name, value))
             total += len(discrete[-1].actions)
         if total > MAX_ACTIONS:
             raise value.error(f"the variables have more than {MAX_ACTIONS:,} values in all.")
@@ -120,36 +102,26 @@ def _variables(node: Node, parameters: Mapping[str, float]) -> tuple[list[Player
     return discrete, np.array(list(bounds.values()))
 
 
-def _reworded(match: re.Match[str]) -> str:
-    """What a player has as actions, a variable has as values."""
-    return "a value" if match[1] else "value"
-
-
-def _range(node: Node, what: str, parameters: Mapping[str, float]) -> tuple[float, float]:
-    if not isinstance(node.value, list) or len(node.value) != 2:
-        raise node.error(f"{what} must be two numbers, as in [-5, 5]. Found {node.describe()}.")
-    texts = [end.text(what) for end in node.value]
-    with node.located(what):
-        low, high = (float(Formula(text).evaluate(parameters)) for text in texts)
-    if not 0 < high - low < math.inf:
-        raise node.error(f"{what} must be finite and run upwards. Found [{low:g}, {high:g}].")
-    return low, high
-
-
 def _formulas(
     node: Node, what: str, template: FormulaCost, probe: NDArray[Any]
 ) -> Iterator[tuple[Node, Part]]:
     """One formula or a list of them, each tried at a point so that a wrong name fails here."""
+    variables = template.variables(probe)
     for item in node.value if isinstance(node.value, list) else [node]:
         if not isinstance(item.value, str) or not item.value:
             raise item.error(f"{what} must be a formula, or a list. Found {item.describe()}.")
         with item.located(what):
             part = Part(Formula(item.value))
-            replace(template, formulas=[part])(probe)
+            part.evaluate(variables)
         yield item, part
 
 
 def _constraints(node: Node, template: FormulaCost, probe: NDArray[Any]) -> Iterator[Constraint]:
+    if isinstance(node.value, list) and len(node.value) * len(template.names) > MAX_CONSTRAINED:
+        raise node.error(
+            f"the constraints times the variables pass the limit of {MAX_CONSTRAINED:,}. "
+            "Move some constraints into the objective, as penalties."
+        )
     labelled = {variable.name for variable in template.discrete if variable.numbers is None}
     for item, part in _formulas(node, "'constraints'", template, probe):
         if not part.is_condition:

@@ -10,6 +10,7 @@ from pdgame.formats.nodes import Node, parse_yaml
 from pdgame.formats.parameters import check_lengths, read_parameters, seen_by
 from pdgame.formats.payoffs import Payoffs, read_payoffs
 from pdgame.formats.players import Player, read_players
+from pdgame.game.formula_work import shared_work_limit
 from pdgame.game.game import Game, Parameters, check_table_size
 from pdgame.game.terms import pack_normal_form
 
@@ -30,9 +31,10 @@ def read_yaml(text: str, folder: str = os.curdir) -> Game:
     return read_game(parse_yaml(text), folder)
 
 
+@shared_work_limit()
 def read_game(root: Node, folder: str) -> Game:
     """The game in a whole file, or under a key of another kind of file."""
-    keys = root.mapping("the game", "{players: ..., payoffs: ...}")
+    keys = root.keywords("the game", "{players: ..., payoffs: ...}")
     if variables := keys.get("variables"):
         raise variables.error(
             "a file with 'variables' is a problem, not a game. Use pdgame optimize or pdgame "
@@ -99,6 +101,7 @@ class _Family:
     title: str
     build: Callable[[Parameters], Game]
 
+    @shared_work_limit()
     def __call__(self, parameters: Parameters) -> Game:
         game, family = self.build(parameters), self if parameters else None
         return replace(game, title=self.title, parameters=parameters, family=family)

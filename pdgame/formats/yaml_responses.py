@@ -7,7 +7,6 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.formats.model_entries import (
-    as_player,
     fields_of,
     one_of,
     read_entries,
@@ -15,7 +14,7 @@ from pdgame.formats.model_entries import (
     read_table_of,
 )
 from pdgame.formats.nodes import Node
-from pdgame.formats.players import choices
+from pdgame.formats.players import as_player, choices
 from pdgame.game.behaviour import COSTS, RISKS, Behaviour
 from pdgame.game.coordinates import Move
 from pdgame.messages import quoted
@@ -66,7 +65,7 @@ def with_response(
 def _prior_entries(node: Node, players: Sequence[str]) -> Node:
     """Entries for the short forms: weights for everyone, or a mapping from players to weights."""
     value = node.value
-    if isinstance(value, dict) and value.keys() & {"weights", "for"}:
+    if isinstance(value, dict) and fields_of(node).keys() & {"weights", "for"}:
         return node
     if isinstance(value, list) and any(isinstance(item.value, dict) for item in value):
         return node

@@ -1,7 +1,6 @@
 """Model files for `steer`: a built-in `model`, or a `game` with its `controls`."""
 
 import inspect
-import math
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -15,8 +14,9 @@ from pdgame.errors import InputError
 from pdgame.formats.files import load
 from pdgame.formats.nodes import Node
 from pdgame.formats.parameters import read_constant
+from pdgame.formats.yaml_numbers import read_number
 from pdgame.formats.yaml_reader import read_game
-from pdgame.game.formula import Formula
+from pdgame.game.formula_work import shared_work_limit
 from pdgame.game.game import Game
 from pdgame.messages import quoted, suggestion
 from pdgame.population.steering.controls import Control, GivenControls, check_size
@@ -53,9 +53,10 @@ class Overrides(NamedTuple):
     total: float | None
 
 
+@shared_work_limit()
 def read_model(root: Node, folder: str, given: Overrides) -> Model:
     """The model that a file describes. A file that it names is in `folder`."""
-    keys = root.mapping("the model", "{model: toll}")
+    keys = root.keywords("the model", "{model: toll}")
     if "model" in keys:
         model, numbers = _read_built_in(root, keys["model"].choice("'model'", _MODELS), given)
     else:
@@ -90,7 +91,7 @@ def _read_range(node: Node, what: str, numbers: Numbers) -> tuple[float, float]:
         ends = [Node(node.line, end.strip()) for end in ends.split("..")]
     if not isinstance(ends, list) or len(ends) != 2:
         raise node.error(f"{what} must be a range, such as 0..2. Found {node.describe()}.")
-    low, high = (_number(end, what, numbers) for end in ends)
+    low, high = (read_number(end, what, numbers) for end in ends)
     if not low < high:
         raise node.error(f"{what} must rise, as 0..2 does. Found {low:g}..{high:g}.")
     return low, high
@@ -139,7 +140,7 @@ def _read_feasible(fields: Fields, own: Feasible, numbers: Numbers, given: Overr
     if "radius" in fields:
         if is_summed or "range" in fields:
             raise fields["radius"].error("a radius goes with no range, budget or total. Keep one.")
-        return Ball(_number(fields["radius"], "'radius'", numbers))
+        return Ball(read_number(fields["radius"], "'radius'", numbers))
     if "range" in fields:
         low, high = _read_range(fields["range"], "'range'", numbers)
         if isinstance(own, Budget) and not is_summed:
@@ -174,7 +175,7 @@ def _read_incentives(root: Node, folder: str, given: Overrides) -> tuple[Model, 
     if not given.objective and "objective" in fields:
         given = given._replace(objective=fields["objective"].text("the objective"))
     damping = {
-        key: _number(fields[key], "'damping'", numbers) for key in fields.keys() & {"damping"}
+        key: read_number(fields[key], "'damping'", numbers) for key in fields.keys() & {"damping"}
     }
     return incentives(game, _with_budget(given, fields, numbers), **damping), numbers
 
@@ -223,7 +224,7 @@ def _with_budget(given: Overrides, fields: Fields, numbers: Numbers) -> Override
     if given.budget is not None or given.total is not None:
         return given
     budget, total = (
-        _number(fields[key], f"'{key}'", numbers) if key in fields else None
+        read_number(fields[key], f"'{key}'", numbers) if key in fields else None
         for key in ("budget", "total")
     )
     return given._replace(budget=budget, total=total)
@@ -240,20 +241,10 @@ def _read_plan(fields: Fields, plan: Plan, numbers: Numbers) -> Plan:
         if key in choices:
             plan = plan.but(**{key: node.choice(what, choices[key])})
             continue
-        value = _whole(_number(node, what, numbers))
+        value = _whole(read_number(node, what, numbers))
         with node.located(what):
             plan = plan.with_batch(value) if key == "batch" else plan.but(**{key: value})
     return plan
-
-
-def _number(node: Node, what: str, numbers: Numbers) -> float:
-    if not isinstance(node.value, str) or not node.value:
-        raise node.error(f"{what} must be a number or a formula. Found {node.describe()}.")
-    with node.located(what):
-        value = Formula(node.value).evaluate(numbers)
-    if value.ndim or not math.isfinite(value):
-        raise node.error(f"{what} must be one finite number. Found {node.describe()}.")
-    return float(value)
 
 
 def _array(node: Node, what: str) -> Any:

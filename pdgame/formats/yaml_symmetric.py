@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pdgame.formats.nodes import Node
 from pdgame.formats.parameters import Count
 from pdgame.formats.players import check_label, read_player
+from pdgame.formats.yaml_numbers import read_formula
 from pdgame.game.counting import Rule, Rules, symmetric_game
-from pdgame.game.formula import Formula
 from pdgame.game.game import Game, Parameters
 from pdgame.messages import quoted
 
@@ -51,18 +51,11 @@ def read_rules(fields: Mapping[str, Node], parameters: Parameters) -> Rules:
     _, actions, numbers = read_player("each player", listing)
     for action in parameters.keys() & actions:
         raise listing.error(f"{quoted(action)} is an action and a parameter. Rename one of them.")
-    shared = _formula(node, "'payoffs'") if isinstance(node.value, str) else None
+    shared = read_formula(node, "'payoffs'") if isinstance(node.value, str) else None
     nodes = dict.fromkeys(actions, node) if shared else node.fields("'payoffs'", actions)
     rules = []
     for action in actions:
         what = f"the payoff of {quoted(action)}"
-        formula = shared or _formula(nodes[action], what)
+        formula = shared or read_formula(nodes[action], what)
         rules.append(Rule(formula, f"line {nodes[action].line}: {what}"))
     return Rules(actions, rules, numbers)
-
-
-def _formula(node: Node, what: str) -> Formula:
-    if not isinstance(node.value, str) or not node.value:
-        raise node.error(f"{what} must be a number or a formula. Found {node.describe()}.")
-    with node.located(what):
-        return Formula(node.value)

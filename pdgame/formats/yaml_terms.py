@@ -58,7 +58,7 @@ def read_terms(node: Node, players: Sequence[Player]) -> Graphical:
 def _read_term(
     node: Node, players: Sequence[Player], places: Mapping[str, int]
 ) -> Iterator[_Written]:
-    keys = node.mapping("a term", _EXAMPLES).keys()
+    keys = node.keywords("a term", _EXAMPLES).keys()
     if "between" in keys or not keys & {"player", "over", "table"}:
         fields = node.fields("a term among several players", ("between", "payoffs"))
         scope = _read_scope(fields["between"], "'between'", places)

@@ -16,9 +16,9 @@ from pdgame.arrays import Floats, Ints
 from pdgame.errors import InputError
 from pdgame.game.formula_slopes import Slopes, chained
 from pdgame.game.formula_syntax import FUNCTIONS, parse_steps
+from pdgame.game.formula_work import MAX_WORK, PER_CHARACTER, PER_STEP, PER_USE, spend
 from pdgame.messages import located, quoted, suggestion
 
-MAX_WORK = 2_000_000_000  # Steps of a formula times the cells that it fills.
 TIE = 1e-13  # Numbers this close, for their size, compare as equal: 0.1 + 0.2 == 0.3.
 CONSTANTS = {"pi": math.pi}
 
@@ -48,6 +48,7 @@ class Formula:
         self._place = f"in the formula {quoted(text)}"
         with located(self._place):
             self._steps = parse_steps(text)
+            spend(PER_USE + PER_CHARACTER * len(text))
         self.names = frozenset(step.text for step in self._steps if step.kind == "name")
 
     def evaluate(self, variables: Variables) -> Floats:
@@ -97,6 +98,7 @@ class Formula:
                 f"its {len(self._steps):,} steps on {cells:,} cells pass the limit of "
                 f"{MAX_WORK:,} operations. Shorten it, or use fewer actions."
             )
+        spend(PER_USE + (cells + PER_STEP) * len(self._steps) * passes)
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"

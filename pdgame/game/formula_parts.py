@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pdgame.game.formula import Formula
 from pdgame.game.formula_syntax import Step
 
+_MAX_SPREAD = 100_000  # Steps of the terms that multiplying out may make.
 _NEGATE, _MINUS, _NOT = Step("apply", "negate", 1), Step("apply", "-", 2), Step("apply", "not", 1)
 
 
@@ -82,6 +83,11 @@ class Part(Formula):
         if step.text in ("-", "negate"):
             kept = left.terms if step.text == "-" else []
             return kept + [[*term, _NEGATE] for term in right.terms]
+        varying, fixed = (
+            (left, k - right.start) if left.varies else (right, right.start - left.start)
+        )
+        if sum(len(term) + fixed for term in varying.terms) > _MAX_SPREAD:
+            return []
         if step.text in ("*", "/") and not right.varies:
             return [[*term, *self._steps[right.start : k + 1]] for term in left.terms]
         if step.text == "*" and not left.varies:

@@ -13,7 +13,7 @@ def triples(text, **options):
 @pytest.mark.parametrize(
     "text",
     [
-        "7,3,0.5\n3,08\n",
+        "7,3,0.5\n3,08,1\n",
         "# Nodes: 3\n# FromNodeId\tToNodeId\n7\t3\t0.5\n3\t08\t1\n",
         "% sym\n 7   3\t.5 # close\r\n\r\n3 08 1\r\n",
         "7 3 0,5\n3 08 1\n",
@@ -51,7 +51,7 @@ def test_a_first_row_is_an_edge_if_its_names_come_again():
 
 def test_a_first_row_that_could_be_either_must_be_declared():
     text = "boss,worker\nAnn,Bo\n"
-    with pytest.raises(InputError, match=r"line 1: .*header: true"):
+    with pytest.raises(InputError, match=r"line 1: .*a header or an edge"):
         read_edge_list(text)
     assert (len(triples(text, header=True)), len(triples(text, header=False))) == (1, 2)
 

@@ -55,7 +55,7 @@ def test_what_is_no_number_is_refused(word):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("nfg 1 R", "line 1: expected the header"),
+        ("NFG 2 R", "line 1: expected the header"),
         ('NFG 1 R "t', "never closes"),
         ('NFG 1 R "" { } { }', "player name"),
         ('NFG 1 R "" { "\x1b" }', "control character"),

@@ -9,7 +9,7 @@ from pdgame.formats.table import parse_table
     [
         ("name,x\na,1.5\nb,2", [2, 3]),
         ("Name ; X ;;\r\na;1,5;;\r\n;;;\r\nb;2;;\r\n", [2, 4]),
-        ("name\tx\ra\t1.5\rb\t2", [2, 3]),
+        ("name\tx\na\t1.5\nb\t2", [2, 3]),
         ("sep=:\nname:x\na:1.5\nb:2", [3, 4]),
         ('Results, day 1\n\n,x,name,note\n0, "1,5",a,"two\nlines"\n1,2,b', [4, 6]),
         ("name,x\na,150%\nname,x\nb,2", [2, 4]),

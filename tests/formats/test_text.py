@@ -12,12 +12,12 @@ from pdgame.formats.text import read_text, replacing
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_common_encodings_are_read(tmp_path, encoding):
     (tmp_path / "f").write_bytes("title: café £5\r\n".encode(encoding))
-    assert read_text(tmp_path / "f") == "title: café £5\r\n"
+    assert read_text(tmp_path / "f") == "title: café £5\n"
 
 
 def test_a_euro_sign_in_utf_8_is_read(tmp_path):
     (tmp_path / "f").write_bytes("title: café €5\r\n".encode())
-    assert read_text(tmp_path / "f") == "title: café €5\r\n"
+    assert read_text(tmp_path / "f") == "title: café €5\n"
 
 
 def test_what_cannot_be_read_is_named(tmp_path, monkeypatch):

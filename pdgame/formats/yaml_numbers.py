@@ -1,23 +1,29 @@
-"""Numbers in a mean-field file, which may be formulas of its parameters."""
+"""Numbers in YAML, which may be formulas of the parameters."""
 
 import math
-from collections.abc import Mapping
 
 from pdgame.formats.nodes import Node
-from pdgame.game.formula import Formula
+from pdgame.game.formula import Formula, Variables
 from pdgame.messages import quoted
 
 
-def read_number(node: Node, what: str, parameters: Mapping[str, float]) -> float:
+def read_formula(node: Node, what: str) -> Formula:
+    if not isinstance(node.value, str) or not node.value:
+        raise node.error(f"{what} must be a number or a formula. Found {node.describe()}.")
+    with node.located(what):
+        return Formula(node.value)
+
+
+def read_number(node: Node, what: str, parameters: Variables) -> float:
     if isinstance(node.value, str) and node.value:
         with node.located(what):
-            number = float(Formula(node.value).evaluate(parameters))
-        if math.isfinite(number):
-            return number
+            value = Formula(node.value).evaluate(parameters)
+        if not value.ndim and math.isfinite(value):
+            return float(value)
     raise node.error(f"{what} must be a finite number. Found {node.describe()}.")
 
 
-def read_range(node: Node, name: str, parameters: Mapping[str, float]) -> tuple[float, float]:
+def read_range(node: Node, name: str, parameters: Variables) -> tuple[float, float]:
     what = f"the range of {quoted(name)}"
     if not isinstance(node.value, list) or len(node.value) != 2:
         raise node.error(f"{what} must be two numbers, as in [-5, 5]. Found {node.describe()}.")
