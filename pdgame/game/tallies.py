@@ -77,7 +77,8 @@ def _fill_binomial(out: Floats, total: float, inside: float, outside: float) -> 
     fill(out, 0.0)
     if total > _TINY:
         trials = len(out) - 1
-        low = high = min(int(len(out) * inside / (inside + outside)), trials)
+        # Without trials, both chances may be 0.
+        low = high = min(int(len(out) * inside / (inside + outside)), trials) if trials else 0
         out[low], mass = 1.0, 1.0
         while high < trials and out[high] > _TINY:
             out[high + 1] = out[high] * (trials - high) / (high + 1) * inside / outside

@@ -157,3 +157,9 @@ def test_progress_is_reported_and_the_time_limit_holds():
     assert (seen[0][1], seen[-1][0]) == (26 * 26, 8)
     with pytest.raises(pdgame.ConvergenceError, match="time ran out"):
         solved("potential", torus(26), 8, time_limit=1e-6)
+
+
+def test_a_crowd_can_all_play_the_last_of_three_actions():
+    game = pdgame.Game.symmetric(4, {"a": 0, "b": "1 - c", "c": "1 + c / 10"})
+    assert pdgame.rationality(game, [[0, 0, 1]]).action_values[0] == pytest.approx([0, -2, 1.3])
+    assert pdgame.solve(game).profile[0] == pytest.approx([0, 0, 1], abs=1e-8)
