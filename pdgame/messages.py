@@ -45,6 +45,14 @@ def suggestion(name: str, known: Collection[str]) -> str:
     return f"Choose from {listed(known)}."
 
 
+def check_choice(what: str, given: object, known: Collection[str]) -> None:
+    """Refuse a name that is not among those known."""
+    if not isinstance(given, str) or given not in known:
+        raise InputError(
+            f"there is no {what} {quoted(str(given))}. {suggestion(str(given), known)}"
+        )
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Put `place` before the message of any InputError raised in the block."""

@@ -1,7 +1,7 @@
-"""The seed of anything random."""
+"""The seed of anything random, and other whole numbers that a caller gives."""
 
 import operator
-import secrets
+import os
 
 from pdgame.errors import InputError
 
@@ -13,7 +13,7 @@ def checked_seed(seed: int | None) -> int:
     7
     """
     if seed is None:
-        return secrets.randbits(32)
+        return int.from_bytes(os.urandom(4))
     return checked_whole("the seed", seed, 0)
 
 

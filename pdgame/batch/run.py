@@ -16,12 +16,14 @@ from numpy.typing import ArrayLike
 
 from pdgame.batch.jobs import Job, Outcome, Setting
 from pdgame.batch.task import Method, Task, Workers
+from pdgame.equilibrium.betas import listed_betas
 from pdgame.equilibrium.solve import Beta, Update
-from pdgame.equilibrium.watch import Progress
+from pdgame.equilibrium.watch import MOST_AT_ONCE, Progress
 from pdgame.errors import InputError
 from pdgame.formats.files import load
 from pdgame.formats.text import FilePath
-from pdgame.game.game import Game
+from pdgame.game.game import Game, check_game
+from pdgame.seeds import checked_whole
 
 # How far the workers may run ahead of the job whose rows come next.
 JOBS_AHEAD = 32  # For each worker.
@@ -53,18 +55,20 @@ def sweep_many(
     >>> [outcome.equilibria()[0].profile[0] for outcome in sweep_many([game, game], [0])]
     [array([0.5, 0.5]), array([0.5, 0.5])]
     """
-    if not isinstance(jobs, int) or jobs < 1:
-        raise InputError(f"jobs must be a whole number of at least 1, got {jobs!r}.")
+    jobs = checked_whole("jobs", jobs, 1, MOST_AT_ONCE)
     if jobs > 1 and scheduler is not None:
         raise InputError("jobs are processes here, and a scheduler has its own workers. Give one.")
-    sources = [games] if isinstance(games, str | os.PathLike | Game) else list(games)
+    sources = list(games) if isinstance(games, Iterable) and not isinstance(games, str) else [games]
+    for source in sources:
+        if not isinstance(source, str | os.PathLike):
+            check_game(source)
     axes = {name: _settings(name, values) for name, values in (grid or {}).items()}
     size = len(sources) * math.prod(map(len, axes.values()))
     here = scheduler is None and min(jobs, size) <= 1
     if threads is None and not here:
         threads = 1
     method = Method(update, time_limit, threads, stability, size, os.environ.get("PDGAME_COMPILE"))
-    tasks = _tasks(sources, None if betas is None else list(betas), axes, method)
+    tasks = _tasks(sources, None if betas is None else listed_betas(betas), axes, method)
     if here:
         return (task.attempt(progress) if isinstance(task, Task) else task for task in tasks)
     return _elsewhere(tasks, min(jobs, size), scheduler)

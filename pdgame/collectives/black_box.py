@@ -1,9 +1,9 @@
 """A function of one point at a time as a cost. It may be slow, and it may fail."""
 
 import math
-import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,17 +12,21 @@ from numpy.typing import NDArray
 from pdgame.arrays import Floats
 from pdgame.collectives.problem import ContinuousProblem, DiscreteProblem, Problem, no_objective
 from pdgame.collectives.program import Program, ProgramError
-from pdgame.errors import InputError
+from pdgame.equilibrium.watch import UNWATCHED
+from pdgame.errors import ConvergenceError, InputError
 from pdgame.messages import quoted
+from pdgame.seeds import checked_whole
 
 MAX_JOBS = 256
+MAX_VALUES = 1_000_000  # Of one variable.
 HOPELESS = 200  # Failures from the start, after which the fault is taken to be the function's.
+_NO_TIME = "time ran out among the evaluations. Allow more time."
 
 Bounds: TypeAlias = Mapping[str, Sequence[float]] | Sequence[Sequence[float]] | Floats
 Values: TypeAlias = Mapping[str, Sequence[Any]] | Sequence[Sequence[Any]]
 
 
-class CutShortError(Exception):
+class CutShortError(ConvergenceError):
     """Ends a search from inside a batch: time is up, or nothing can be evaluated."""
 
 
@@ -32,26 +36,25 @@ class BlackBox:
     def __init__(
         self, function: Callable[[Any], Any], problem: Problem, *, named: bool, jobs: int
     ) -> None:
-        if not 1 <= jobs <= MAX_JOBS:
-            raise InputError(f"jobs must be from 1 to {MAX_JOBS}, got {jobs}.")
+        jobs = checked_whole("jobs", jobs, 1, MAX_JOBS)
         self._function, self._problem, self._named, self._jobs = function, problem, named, jobs
         self._calls, self._has_worked = 0, False
         self._points: NDArray[Any] = np.empty(0)
         self._finished: dict[int, float] = {}
-        self.deadline = math.inf
+        self.watch = UNWATCHED
         self.first_failure = ""
 
     def __call__(self, points: NDArray[Any]) -> Floats:
         if self._calls >= HOPELESS and not self._has_worked:
-            raise CutShortError
+            raise CutShortError(f"every evaluation failed. In the first, {self.first_failure}")
         self._calls += len(points)
         self._points, self._finished = points, {}
         if self._jobs > 1 or isinstance(self._function, Program):
             self._in_threads()
         else:
             for k in range(len(points)):
-                if time.monotonic() > self.deadline:
-                    raise CutShortError
+                if self.watch.is_over:
+                    raise CutShortError(_NO_TIME)
                 self._finished[k] = self._cost(points[k])
         return self.take_finished()[1]
 
@@ -63,18 +66,17 @@ class BlackBox:
 
     def _in_threads(self) -> None:
         pool, futures = ThreadPoolExecutor(self._jobs), []
-        left = None if math.isinf(self.deadline) else max(self.deadline - time.monotonic(), 0)
         try:
             for point in self._points:
                 futures.append(pool.submit(self._cost, point))
-            if wait(futures, left).not_done:
-                raise CutShortError
+            if wait(futures, self.watch.seconds_left()).not_done:
+                raise CutShortError(_NO_TIME)
         finally:
             done = {k: future for k, future in enumerate(futures) if future.done()}
             pool.shutdown(wait=False, cancel_futures=True)
             if len(done) < len(self._points) and isinstance(self._function, Program):
-                self._function.stop()
-                pool.shutdown()
+                with self._function.stopped():
+                    pool.shutdown()
             self._finished = {k: future.result() for k, future in done.items()}
 
     def _cost(self, point: NDArray[Any]) -> float:
@@ -97,6 +99,22 @@ class BlackBox:
         return math.nan
 
 
+def black_box_problem(
+    function: Callable[[Any], Any], bounds: Bounds | None, values: Values | None,
+    over: Problem | None, jobs: int, sign: float = 1.0,
+) -> Problem:  # fmt: skip
+    """The problem whose objective is a function, of the variables given in one of three ways."""
+    if not isinstance(over, Problem | None):
+        raise InputError(f"over must come from load_problem(path), got {over!r:.60}.")
+    if over and (bounds is not None or values is not None):
+        raise InputError("give the variables once: as bounds, as values or as over.")
+    space = replace(over or _space_of(bounds, values), sign=sign)
+    if space.cost is not no_objective:
+        raise InputError("the problem has an objective of its own. Remove it to use a black box.")
+    named = bool(over) or isinstance(bounds, Mapping) or isinstance(values, Mapping)
+    return replace(space, cost=BlackBox(function, space, named=named, jobs=jobs))
+
+
 def values_at(problem: Problem, point: NDArray[Any]) -> list[Any]:
     """What each variable is, in the user's terms."""
     if isinstance(problem, DiscreteProblem):
@@ -104,10 +122,10 @@ def values_at(problem: Problem, point: NDArray[Any]) -> list[Any]:
     return list(point.tolist())
 
 
-def space_of(bounds: Bounds | None, values: Values | None) -> Problem:
+def _space_of(bounds: Bounds | None, values: Values | None) -> Problem:
     """The variables of a function. Those without names are x0, x1 and so on."""
     given: Any = values if bounds is None else bounds
-    if (bounds is None) == (values is None) or not len(given):
+    if (bounds is None) == (values is None) or not hasattr(given, "__len__") or not len(given):
         raise InputError(
             "give a function either bounds=[(low, high), ...] for continuous variables, or "
             "values=[[a, b], ...] for discrete ones."
@@ -117,6 +135,11 @@ def space_of(bounds: Bounds | None, values: Values | None) -> Problem:
         for name, options in named.items():
             if isinstance(options, str) or not hasattr(options, "__len__") or not len(options):
                 raise InputError(f"{quoted(name)} needs a list of values, got {options!r:.60}.")
+            if len(options) > MAX_VALUES:
+                raise InputError(
+                    f"{quoted(name)} has {len(options):,} values, and the limit is "
+                    f"{MAX_VALUES:,}. Use fewer, or bounds for a continuous variable."
+                )
         lists = [list(options) for options in named.values()]
         return DiscreteProblem(names=tuple(named), values=lists, cost=no_objective)
     low, high = np.array([_ends(name, ends) for name, ends in named.items()]).T.copy()

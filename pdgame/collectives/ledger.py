@@ -42,9 +42,8 @@ class Ledger:
     def record(self, points: NDArray[Any], costs: Floats) -> None:
         """Count points whose costs are known already."""
         allowed = np.where(np.isnan(costs), np.inf, costs)
-        for excess, is_equality in getattr(self.problem, "constraints", ()):
-            amounts = excess(points)
-            allowed[~((np.abs(amounts) if is_equality else amounts) <= 1e-9)] = np.inf
+        for constraint in getattr(self.problem, "constraints", ()):
+            allowed[~constraint.holds(points)] = np.inf
         if len(points) and allowed.min() < self.best_cost:
             k = int(allowed.argmin())
             self.best, self.best_cost = points[k].copy(), float(allowed[k])

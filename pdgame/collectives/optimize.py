@@ -1,12 +1,9 @@
 """Optimise a problem or a black box: choose the search, run it, and give its answer."""
 
 import math
-import secrets
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from importlib import import_module
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,7 +15,7 @@ from pdgame.collectives.black_box import (
     Bounds,
     CutShortError,
     Values,
-    space_of,
+    black_box_problem,
     values_at,
 )
 from pdgame.collectives.continuous.options import ContinuousOptions
@@ -29,6 +26,7 @@ from pdgame.collectives.problem import ContinuousProblem, DiscreteProblem, Probl
 from pdgame.equilibrium.watch import new_watch
 from pdgame.errors import ConvergenceError, InputError, PdgameError
 from pdgame.messages import counted, quoted, suggestion
+from pdgame.seeds import checked_seed, checked_whole
 
 # Under noise, this share of the budget and of the time goes to estimating the answer's value.
 RESERVE = 0.05
@@ -67,11 +65,8 @@ def optimize(
     checked = _options(kind, options)
     method = import_module(f"pdgame.collectives.{kind}.search")
     if budget is None:
-        budget = method.default_budget(problem, *([checked] if kind == "discrete" else []))
-    seed = secrets.randbelow(2**32) if seed is None else seed
-    for name, number, least in (("budget", budget, 1), ("seed", seed, 0)):
-        if not isinstance(number, Integral) or number < least:
-            raise InputError(f"the {name} must be a whole number from {least}, got {number!r}.")
+        budget = method.default_budget(problem, checked)
+    budget, seed = checked_whole("the budget", budget, 1), checked_seed(seed)
     run = _Run(problem, budget, time_limit, progress)
     try:
         run.search(lambda: method.search(run.ledger, np.random.default_rng(seed), checked))
@@ -94,15 +89,15 @@ class _Run:
         progress: Callable[[Ledger], None] | None,
     ) -> None:
         watch = new_watch(time_limit, None, progress and (lambda *_: progress(self.ledger)))
-        self._deadline, self._repeats = watch.deadline, 0
+        self._box = problem.cost if isinstance(problem.cost, BlackBox) else None
+        if self._box:
+            self._box.watch = watch
+        self._repeats = 0
         if problem.is_noisy:
             self._repeats = min(max(int(RESERVE * budget), 2), MOST_REPEATS, budget - 1)
             watch = watch._replace(deadline=watch.deadline - RESERVE * (time_limit or 0))
         self.ledger: Ledger = Ledger(problem, budget - self._repeats, watch)
-        self._search_deadline = watch.deadline
-        self._box = problem.cost if isinstance(problem.cost, BlackBox) else None
-        if self._box:
-            self._box.deadline = self._deadline
+        self._search_watch = watch
         self._status: Status = "finished"
         self._is_repeating = False
         self._fresh: Floats = np.empty(0)
@@ -111,7 +106,7 @@ class _Run:
         ledger = self.ledger
         try:
             method()
-            if ledger.evaluations < ledger.budget and time.monotonic() > self._search_deadline:
+            if ledger.evaluations < ledger.budget and self._search_watch.is_over:
                 self._status = "time-limit"
             if self._repeats and ledger.best is not None:
                 self._is_repeating = True
@@ -203,14 +198,7 @@ def _problem(
         raise InputError(
             f"cannot optimise {objective!r:.60}. Give a function, or load_problem(path)."
         )
-    if over and has_space:
-        raise InputError("give the variables once: as bounds, as values or as over.")
-    space = over or space_of(bounds, values)
-    if space.cost is not no_objective:
-        raise InputError("the problem has an objective of its own. Remove it to use a black box.")
-    space = replace(space, sign=-1.0 if maximize else 1.0)
-    named = bool(over) or isinstance(bounds, Mapping) or isinstance(values, Mapping)
-    return replace(space, cost=BlackBox(objective, space, named=named, jobs=jobs))
+    return black_box_problem(objective, bounds, values, over, jobs, -1.0 if maximize else 1.0)
 
 
 def _options(kind: str, given: Mapping[str, Any]) -> DiscreteOptions | ContinuousOptions:

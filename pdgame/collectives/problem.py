@@ -21,6 +21,11 @@ class Constraint(NamedTuple):
     excess: Cost
     is_equality: bool = False
 
+    def holds(self, points: NDArray[Any]) -> NDArray[np.bool_]:
+        """Whether each point meets it, up to rounding."""
+        amounts = self.excess(points)
+        return (np.abs(amounts) if self.is_equality else amounts) <= 1e-9
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Problem:

@@ -9,19 +9,19 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from pdgame.errors import InputError
+from pdgame.errors import InputError, PdgameError
 from pdgame.messages import quoted
 
 _TAIL = 4096  # Bytes of output in which the last line is looked for.
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
-class ProgramError(Exception):
+class ProgramError(PdgameError):
     """One run gave no value."""
 
 
@@ -66,12 +66,15 @@ class Program:
         except ValueError:
             raise ProgramError(f"the program's last line, {quoted(line)}, is no number") from None
 
-    def stop(self) -> None:
-        """End the runs in progress, and start no more."""
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """End the runs in progress, and start no more within the block."""
         with self._lock:
             self._is_stopped = True
             for process in self._running:
                 _kill(process)
+        yield
+        self._is_stopped = False
 
     def _run(self, words: list[str], given: IO[bytes], output: IO[bytes], errors: IO[bytes]) -> int:
         with self._lock:

@@ -1,9 +1,12 @@
 """Values of β as users give them, checked against the game and its models of a player."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
+import numpy as np
+
+from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.game.game import Game
 
@@ -35,6 +38,18 @@ def checked_beta(game: Game, beta: Beta) -> float | dict[str, float]:
         if name not in beta:
             raise InputError(f"no β is given for {name!r}. Give one for each player, or just one.")
     return {name: checked_number(beta[name]) for name in game.players}
+
+
+def each_beta(game: Game, checked: float | dict[str, float]) -> Floats:
+    """Each player's β, from what `checked_beta` gave."""
+    return np.full(len(game.players), [*checked.values()] if isinstance(checked, dict) else checked)
+
+
+def listed_betas(betas: Iterable[Beta]) -> list[Beta]:
+    """The values of a sweep. A string or a mapping would be taken apart, and so is refused."""
+    if isinstance(betas, str | Mapping) or not np.iterable(betas):
+        raise InputError(f"a sweep takes a list of βs, as in [0, 1, 2], got {betas!r:.60}.")
+    return list(betas)
 
 
 def checked_number(beta: float) -> float:

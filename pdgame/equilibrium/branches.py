@@ -18,15 +18,16 @@ from pdgame.equilibrium.betas import Beta, checked_beta, refuse_models
 from pdgame.equilibrium.curve import Branch
 from pdgame.equilibrium.newton import Newton, refine
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.equilibrium.solve import check_game, solve
+from pdgame.equilibrium.solve import solve
 from pdgame.equilibrium.stability import response_jacobian
 from pdgame.equilibrium.starts import random_starts, support_starts
-from pdgame.equilibrium.walk import walk
+from pdgame.equilibrium.walk import keep_time, walk
 from pdgame.equilibrium.watch import Progress, Watch, new_watch
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.game.couplings import Couplings
-from pdgame.game.game import Game
+from pdgame.game.game import Game, check_game
 from pdgame.game.spread import payoff_spreads
+from pdgame.seeds import checked_seed
 
 MOST_ACTIONS = 300
 MOST_BRANCHES = 300
@@ -83,7 +84,7 @@ def branches(
             replace(refine(game, asked, result.log_profile.flat), branch=result.branch)
             for result in found
         ]
-    search = _Search(game, new_watch(time_limit, None, progress), seed)
+    search = _Search(game, new_watch(time_limit, None, progress), checked_seed(seed))
     search.run(asked)
     diagram = Diagram(game, tuple(search.found), len(search.found) >= MOST_BRANCHES)
     if asked is not None and diagram.is_cut_short:
@@ -96,7 +97,7 @@ def branches(
 def principal_branch(game: Game, *, time_limit: float | None = None) -> Branch:
     """The branch from uniform play at β = 0."""
     _check_size(game)
-    return _Search(game, new_watch(time_limit, None, None), 0).found[0]
+    return _Search(game, new_watch(time_limit), 0).found[0]
 
 
 class _Search:
@@ -132,8 +133,7 @@ class _Search:
                 self._try(at, start, overshoots=8)
 
     def _try(self, beta: float, start: Floats, *, overshoots: int) -> None:
-        if not self._watch.tick(beta):
-            raise ConvergenceError("time ran out in the search for branches. Raise the time limit.")
+        keep_time(self._watch, beta)
         if len(self.found) < MOST_BRANCHES:
             y = self._newton.converge(np.full(len(start), beta), start, overshoots=overshoots)
             if y is not None:

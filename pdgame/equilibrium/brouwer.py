@@ -11,10 +11,10 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.compiled import Entry, kernel
+from pdgame.equilibrium.boltzmann import boltzmann
 from pdgame.equilibrium.response import (
     TOLERANCE,
     Scratch,
-    boltzmann,
     check_equilibrium,
     is_nash_limit,
     new_scratch,
@@ -26,6 +26,8 @@ from pdgame.game.spread import payoff_spreads
 from pdgame.game.terms import Terms
 from pdgame.game.values import most_profiles, pass_seconds, player_gains
 from pdgame.linear import argmax, dot
+from pdgame.messages import check_choice
+from pdgame.seeds import checked_whole
 
 RULES = ("parallel", "serial", "greedy", "mixed", "gradient")
 SCHEDULES = ("geometric", "linear", "constant")
@@ -52,14 +54,11 @@ class Brouwer:
     def __post_init__(self) -> None:
         if self.rule not in RULES:
             raise InputError(f"no update rule {self.rule!r}. Use newton, {', '.join(RULES)}.")
-        if self.schedule not in SCHEDULES:
-            raise InputError(f"no schedule {self.schedule!r}. Use {', '.join(SCHEDULES)}.")
-        if not 1 <= self.stages <= 100_000:
-            raise InputError(f"stages must be from 1 to 100,000, got {self.stages}.")
+        check_choice("schedule", self.schedule, SCHEDULES)
+        checked_whole("stages", self.stages, 1, 100_000)
         if self.damping is not None and not 0 < self.damping <= 1:
             raise InputError(f"damping must be above 0 and at most 1, got {self.damping}.")
-        if self.max_sweeps < 1:
-            raise InputError(f"max_sweeps must be at least 1, got {self.max_sweeps}.")
+        checked_whole("max_sweeps", self.max_sweeps, 1)
 
     def stages_to(self, beta: float, span: float) -> list[float]:
         """The values of β on the way to this one, for payoffs whose range is `span`."""

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.newton import refine
 from pdgame.equilibrium.result import Equilibrium, Event
 from pdgame.equilibrium.stability import all_decay, growth_rates
 from pdgame.errors import ConvergenceError
 from pdgame.game.couplings import Couplings
 from pdgame.game.game import Game
-from pdgame.game.profile import log_normalised
 
 
 class Nodes(NamedTuple):

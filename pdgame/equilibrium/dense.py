@@ -16,6 +16,7 @@ import numpy as np
 
 from pdgame.arrays import Floats, Ints
 from pdgame.compiled import allocating_kernel, assignment, kernel, kernel_methods
+from pdgame.equilibrium.boltzmann import boltzmann
 from pdgame.equilibrium.contraction import (
     Contraction,
     contract,
@@ -27,10 +28,10 @@ from pdgame.equilibrium.response import (
     LIMIT_REGRET,
     ROUNDING,
     Scratch,
-    boltzmann,
     is_nash_limit,
     new_scratch,
 )
+from pdgame.equilibrium.steps import headroom, step_weight
 from pdgame.game.terms import Terms
 from pdgame.linear import argmax, dot, fill, lu_factor, lu_solve, set_scaled, subtract_product
 
@@ -100,7 +101,7 @@ class DenseLogit(NamedTuple):
     def factor(self, x: Floats, border: Floats, slack: float) -> float:
         factors, beta = self.factors, self.factors.slopes[-1]
         # In a degenerate game an action moves others by β·q, and they move it back by β times that.
-        mark_live(x, self.q, border, slack / (1 + beta) ** 2, factors.live)
+        _mark_live(x, self.q, border, slack / (1 + beta) ** 2, factors.live)
         _choose_columns(self, beta)
         _fill_matrix(self, border, beta)
         size, pitch = factors.shape[0], factors.shape[1]
@@ -148,13 +149,20 @@ class DenseLogit(NamedTuple):
             _lower(change, dot(change, q[first[i] :]))
 
     def weigh(self, x: Floats, out: Floats) -> None:
-        weigh_logarithms(x, out)
+        for a in range(len(x) - 1):
+            out[a] = step_weight(min(x[a], 0.0))
+        out[-1] = 1.0
 
     def reach(self, x: Floats, tangent: Floats) -> float:
-        return reach_of_logarithms(x, tangent)
+        reach = np.inf
+        for a in range(len(x) - 1):
+            room = headroom(x[a], x[-1])
+            if room < reach * tangent[a]:
+                reach = room / tangent[a]
+        return reach
 
     def nears_limit(self, x: Floats) -> bool:
-        return regrets_are_small(self.game.terms.first, self.spreads, x, self.scratch.response)
+        return _regrets_are_small(self.game.terms.first, self.spreads, x, self.scratch.response)
 
     def is_limit(self, x: Floats) -> bool:
         to_probabilities(self.game.terms.first, x, self.q)
@@ -185,33 +193,14 @@ def to_probabilities(first: Ints, x: Floats, q: Floats) -> None:
 
 
 @kernel
-def weigh_logarithms(x: Floats, out: Floats) -> None:
-    """Weights under which actions that have died do not limit the step."""
-    for a in range(len(x) - 1):
-        out[a] = 1 / (1 + min(x[a], 0.0) ** 2 / 9) ** 2
-    out[-1] = 1.0
-
-
-@kernel
-def mark_live(x: Floats, q: Floats, border: Floats, least: float, live: Floats) -> None:
+def _mark_live(x: Floats, q: Floats, border: Floats, least: float, live: Floats) -> None:
     """Set to 1 the actions that are likelier than `least`, or that carry the tangent."""
     for a in range(len(q)):
         live[a] = 1.0 if q[a] > least or abs(border[a]) * (1 + x[a] ** 2 / 9) > 0.3 else 0.0
 
 
 @kernel
-def reach_of_logarithms(x: Floats, tangent: Floats) -> float:
-    """Stop short of where a dead action comes back to life."""
-    reach = np.inf
-    for a in range(len(x) - 1):
-        room = 0.8 * max(-x[a] - x[-1] - 2, 0.0) + 1.5
-        if room < reach * tangent[a]:
-            reach = room / tangent[a]
-    return reach
-
-
-@kernel
-def regrets_are_small(first: Ints, spreads: Floats, x: Floats, q: Floats) -> bool:
+def _regrets_are_small(first: Ints, spreads: Floats, x: Floats, q: Floats) -> bool:
     """Whether the regrets implied by y, each β⁻¹·Σ q·(max y − y), are near the limit's bound."""
     for i in range(len(spreads)):
         y = x[first[i] : first[i + 1]]

@@ -12,10 +12,10 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.compiled import Entry, allocating_kernel, borrow, release
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.dense import new_dense_logit, to_probabilities
 from pdgame.equilibrium.response import TOLERANCE, check, check_equilibrium
 from pdgame.equilibrium.tracer import AT_LIMIT, follow
-from pdgame.game.profile import log_normalised
 from pdgame.game.spread import payoff_spread, payoff_spreads
 from pdgame.game.terms import Terms
 

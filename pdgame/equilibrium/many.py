@@ -44,7 +44,7 @@ def solve_many(
     """
     stack = _stack(payoffs)
     model = Game.from_arrays(*stack[0])
-    workers = new_watch(None, threads, None).threads or os.cpu_count() or 1
+    workers = new_watch(None, threads).threads or os.cpu_count() or 1
     betas = np.array([] if beta is None else [checked_number(beta)])
     cells, first = stack.reshape(len(stack), -1), model.terms.first
     cells.setflags(write=False)

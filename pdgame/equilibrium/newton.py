@@ -1,19 +1,19 @@
 """Newton's method at one β, from a given start."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.equilibrium.betas import Beta, checked_beta
+from pdgame.equilibrium.betas import Beta, checked_beta, each_beta
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.response import ROUNDING, check
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.sparse import Jacobian, references
 from pdgame.errors import ConvergenceError
 from pdgame.game.couplings import Couplings
 from pdgame.game.game import Game
-from pdgame.game.profile import Profile, log_normalised
+from pdgame.game.profile import Profile
 from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 
@@ -55,7 +55,7 @@ class Newton:
 def refine(game: Game, beta: Beta, log_start: Floats) -> Equilibrium:
     """The checked equilibrium at β that Newton's method finds from these log-probabilities."""
     asked = checked_beta(game, beta)
-    own = np.array([*asked.values()] if isinstance(asked, Mapping) else [asked] * len(game.players))
+    own = each_beta(game, asked)
     if game.models:
         from pdgame.equilibrium.models.path import refine_models
 

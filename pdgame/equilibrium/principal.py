@@ -88,6 +88,24 @@ def new_task(terms: Terms, shares: Floats, betas: Floats, to_limit: bool, care: 
     return Task(shares, betas, *care, np.zeros(1, STATE), rows, answers, np.empty((32, 3)))
 
 
+class Passed:
+    """The events that the tracer has reported, in order."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self._answers_before: list[int] = []
+
+    def add(self, rows: Floats, span: float = 1.0) -> None:
+        """Take in rows of the tracer's `events`, in which β is multiplied by `span`."""
+        for kind, beta, before in rows.tolist():
+            self.events.append(Event("fold" if kind == FOLD else "bifurcation", beta / span))
+            self._answers_before.append(before)
+
+    def before(self, answer: int) -> tuple[Event, ...]:
+        """Those on the way to the answer with this number."""
+        return tuple(self.events[: bisect_right(self._answers_before, answer)])
+
+
 def _steps_tried(task: Task) -> int:
     return int(task.state["steps"][0] + task.state["rejections"][0])
 
@@ -98,13 +116,11 @@ def _attempt(
 ) -> Run:  # fmt: skip
     task, driver = new_task(terms, shares, betas, to_limit, care), driver_for(terms)
     steps_left = allowed = int(most_steps / care.fineness)
-    events: list[Event] = []
-    answers_before: list[int] = []
+    passed = Passed()
     while True:
         status, landed, count, reached = driver.advance(task, steps_left)
-        for kind, beta, before in task.events[:count].tolist() if count else ():
-            events.append(Event("fold" if kind == FOLD else "bifurcation", beta))
-            answers_before.append(before)
+        if count:
+            passed.add(task.events[:count])
         if status != RUNNING:
             break
         steps_left = allowed - _steps_tried(task)
@@ -113,11 +129,11 @@ def _attempt(
 
     points = []
     for k in range(landed):
-        beta, residual, passed = task.answers[k, -3:].tolist()
-        if not passed:
+        beta, residual, is_checked = task.answers[k, -3:].tolist()
+        if not is_checked:
             status = LOST
             break
-        on_the_way = tuple(events[: bisect_right(answers_before, k)]) if events else ()
+        on_the_way = passed.before(k)
         limit = status == AT_LIMIT and k == landed - 1
         points.append(Point(beta, task.answers[k, :-3], residual, on_the_way, "principal", limit))
     stop = None
@@ -126,13 +142,13 @@ def _attempt(
             f"the path could not be followed past β = {reached:.4g} in double precision. "
             "Ask for a smaller β, or bring the players' payoffs to similar scales."
         )
-        stop = Stop("lost", message, reached, None, tuple(events))
+        stop = Stop("lost", message, reached, None, tuple(passed.events))
     elif status == RUNNING and steps_left <= 0:
         message = (
             f"the path winds too much: {most_steps:,} steps reached only β = {reached:.4g}. "
             "Ask for a smaller β, or let play jump at the folds with the serial update."
         )
-        stop = Stop("length", message, reached, np.exp(task.rows[0, :-1]), tuple(events))
+        stop = Stop("length", message, reached, np.exp(task.rows[0, :-1]), tuple(passed.events))
     elif status == RUNNING:
         stop = out_of_time(reached)
     return Run(points, stop, task.state)

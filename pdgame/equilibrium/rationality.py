@@ -5,18 +5,19 @@ the β whose Boltzmann response is nearest to q in KL divergence: the β at whic
 as much as q does.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.equilibrium.betas import refuse_models
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.response import ROUNDING
 from pdgame.errors import InputError
-from pdgame.game.game import Game
+from pdgame.game.game import Game, check_game
 from pdgame.game.profile import Profile
 from pdgame.game.values import action_gains
 
@@ -51,6 +52,7 @@ def rationality(game: Game, play: Play) -> Report:
     >>> round(float(np.exp(rationality(game, [[90, 10]]).rationality[0])), 9)
     9.0
     """
+    check_game(game)
     refuse_models(game, "the measure of rationality")
     return assess(game, Profile(checked_play(game, play), game.terms.first))
 
@@ -61,6 +63,10 @@ def checked_play(game: Game, play: Play) -> Floats:
         if set(play) != set(game.players):
             raise InputError(f"play is given for {list(play)}, not for {list(game.players)}.")
         play = [play[name] for name in game.players]
+    if isinstance(play, str) or not isinstance(play, Sized):
+        raise InputError(
+            f"play must be counts or probabilities, in a list for each player. Got {play!r:.60}."
+        )
     if len(play) != len(game.players):
         raise InputError(f"expected play for {len(game.players)} players, got {len(play)}.")
     parts = map(_distribution, game.players, game.sizes, play)
@@ -84,7 +90,7 @@ def assess(
     all_tie = np.logical_and.reduceat(ties, starts)
     entropy = 0.0 - np.add.reduceat(q * np.log(q, where=q > 0, out=np.zeros_like(q)), starts)
     if equilibrium_at is None:
-        betas, cross_entropy = _fit_betas(q, np.where(ties, 0.0, losses), starts, sizes)
+        betas, cross_entropy = _fit_betas(q, np.where(ties, 0.0, losses), game.terms.first)
         divergence = np.maximum(cross_entropy - entropy, 0.0)
     else:
         betas, divergence = equilibrium_at, np.zeros(len(sizes))
@@ -101,8 +107,9 @@ def assess(
     )
 
 
-def _fit_betas(q: Floats, losses: Floats, starts: Ints, sizes: Ints) -> tuple[Floats, Floats]:
+def _fit_betas(q: Floats, losses: Floats, first: Ints) -> tuple[Floats, Floats]:
     """Every player's rationality, and the cross-entropy of its play against that response."""
+    starts, sizes = first[:-1], np.diff(first)
 
     def total(values: Floats) -> Floats:
         return np.add.reduceat(values, starts)
@@ -123,20 +130,18 @@ def _fit_betas(q: Floats, losses: Floats, starts: Ints, sizes: Ints) -> tuple[Fl
     low, high = np.full(len(sizes), -50.0), np.full(len(sizes), 300.0)
     for _ in range(62):
         middle = (low + high) / 2
+        # Losses are measured from the best already, and `softmax_each` would double the time.
         weights = np.exp(-spread_out(np.exp(middle)) * losses)
         too_low = total(weights * losses) > regret * total(weights)
         low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
     betas = np.where(uniform, 0.0, np.where(regret == 0, np.exp(300.0), np.exp(high)))
-    cross_entropy = betas * regret + np.log(total(np.exp(-spread_out(betas) * losses)))
+    cross_entropy = -total(q * log_normalised(first, -spread_out(betas) * losses))
     betas = np.where((regret == 0) & ~uniform, np.inf, betas) / unit
     return np.where((excess > 0) & ~uniform, -betas, betas), cross_entropy
 
 
 def _distribution(name: str, size: int, weights: ArrayLike) -> Floats:
-    try:
-        array = np.asarray(weights, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        array = np.empty(0)
+    array = as_floats(weights)
     if array.shape != (size,) or not (array.min() >= 0 and 0 < array.sum() < np.inf):
         raise InputError(
             f"the play of {name!r} must be {size} counts or probabilities, none negative and "

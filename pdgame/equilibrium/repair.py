@@ -12,13 +12,13 @@ import math
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.principal import trace_from
 from pdgame.equilibrium.response import TOLERANCE, some_residuals
 from pdgame.equilibrium.sparse import Jacobian
 from pdgame.equilibrium.watch import Watch
 from pdgame.game.couplings import Couplings
 from pdgame.game.links import Links, listeners_of, with_neighbours
-from pdgame.game.profile import log_normalised
 from pdgame.game.subgames import actions_of, restrict
 from pdgame.game.terms import Terms, offsets
 from pdgame.game.values import pass_seconds

@@ -1,4 +1,4 @@
-"""The Boltzmann response, and the checks that every answer passes before it is shown.
+"""How far play is from the response to it: the checks that every answer passes to be shown.
 
 The checks read the game's own tables, and share no state with any solver.
 """
@@ -10,10 +10,11 @@ import numpy as np
 
 from pdgame.arrays import Floats, Ints
 from pdgame.compiled import Entry, allocating_kernel, inlined_kernel, kernel
+from pdgame.equilibrium.boltzmann import boltzmann
 from pdgame.game.spread import payoff_spread, spreads_in_play
 from pdgame.game.terms import Terms
 from pdgame.game.values import most_profiles, pass_seconds, player_gains
-from pdgame.linear import argmax, set_scaled
+from pdgame.linear import argmax
 
 ROUNDING = 64 * 2.0**-52  # The error allowed in a sum, relative to the size of its summands.
 TOLERANCE = 1e-10  # On the residual of an answer, beyond what rounding explains.
@@ -36,20 +37,6 @@ def new_scratch(terms: Terms, profiles: int) -> Scratch:
     """`profiles` is the game's `most_profiles`."""
     rows = np.empty((5, terms.first[-1]))
     return Scratch(rows[0], rows[1], rows[2], rows[3], rows[4], np.empty(profiles))
-
-
-@inlined_kernel
-def boltzmann(values: Floats, beta: float, out: Floats) -> float:
-    """Set out ∝ exp(beta * values) for beta ≥ 0, and return the log of the normalising sum."""
-    best, total = values[0], 0.0
-    for a in range(1, len(values)):
-        best = max(best, values[a])
-    for a in range(len(values)):
-        exponent = beta * (values[a] - best)
-        out[a] = 1.0 if exponent == 0 else 0.0 if exponent < -708 else math.exp(exponent)
-        total += out[a]
-    set_scaled(out[: len(values)], 1 / total, out)
-    return float(beta * best + math.log(total))
 
 
 @inlined_kernel

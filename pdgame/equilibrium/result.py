@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.betas import each_beta
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.rationality import Report, assess
 from pdgame.equilibrium.stability import is_stable
 from pdgame.game.game import Game
-from pdgame.game.profile import Profile, log_normalised
+from pdgame.game.profile import Profile
 from pdgame.game.values import action_gains
 
 
@@ -54,11 +56,7 @@ class Equilibrium:
     @property
     def betas(self) -> Floats:
         """Each player's β."""
-        if self.modelled:
-            return self.modelled.betas
-        if isinstance(self.beta, dict):
-            return np.array(list(self.beta.values()))
-        return np.full(len(self.profile), self.beta)
+        return self.modelled.betas if self.modelled else each_beta(self.game, self.beta)
 
     @cached_property
     def log_profile(self) -> Profile:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.newton import Newton
 from pdgame.equilibrium.response import check
 from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
 from pdgame.equilibrium.watch import Watch
-from pdgame.game.profile import log_normalised
 from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.betas import Beta as Beta
-from pdgame.equilibrium.betas import checked_beta, refuse_models
+from pdgame.equilibrium.betas import checked_beta, listed_betas, refuse_models
 from pdgame.equilibrium.brouwer import Brouwer, relax
 from pdgame.equilibrium.rationality import Play, checked_play
 from pdgame.equilibrium.result import Equilibrium
@@ -17,7 +17,7 @@ from pdgame.equilibrium.route import MOST_TRACED_ACTIONS, find
 from pdgame.equilibrium.run import Point, Run
 from pdgame.equilibrium.watch import Progress, Watch, new_watch
 from pdgame.errors import ConvergenceError, InputError
-from pdgame.game.game import Game
+from pdgame.game.game import Game, check_game
 from pdgame.game.profile import Profile
 
 Update: TypeAlias = str | Brouwer
@@ -86,7 +86,7 @@ def sweep(
     progress: Progress | None = None,
 ) -> list[Equilibrium]:
     """The equilibrium at each β, in the order given, from one pass along the path."""
-    return _at_betas(game, betas, update, new_watch(time_limit, threads, progress))
+    return _at_betas(game, listed_betas(betas), update, new_watch(time_limit, threads, progress))
 
 
 def _at_betas(game: Game, betas: Iterable[Beta], update: Update, watch: Watch) -> list[Equilibrium]:
@@ -100,7 +100,7 @@ def _at_betas(game: Game, betas: Iterable[Beta], update: Update, watch: Watch) -
     points: dict[tuple[tuple[float, ...] | None, float], Point] = {}
     stop = None
     for direction, distances in wanted.items():
-        shares = np.array(direction) if direction else _equal_shares(len(game.players))
+        shares = _shares(game, direction)
         run = _run(game, shares, np.array(sorted(distances)), False, update, watch)
         points.update({(direction, point.beta): point for point in run.points})
         stop = stop or run.stop
@@ -125,11 +125,11 @@ def _from_start(
         raise InputError("a start needs a β to settle at. Give one.")
     asked, q = checked_beta(game, beta), checked_play(game, start)
     direction, distance = _ray(asked)
-    shares = np.array(direction) if direction else _equal_shares(len(game.players))
+    shares = _shares(game, direction)
     if update == "newton":
         run = settle(game.terms, shares, distance, q, watch)
     else:
-        rule = update if isinstance(update, Brouwer) else Brouwer(update)
+        rule = _rule(update)
         run = relax(game.terms, shares, np.array([distance]), rule, False, watch, (distance, q))
     if run.stop:
         raise ConvergenceError(run.stop.message)
@@ -138,7 +138,7 @@ def _from_start(
 
 def _to_limit(game: Game, betas: Floats, update: Update, watch: Watch) -> list[Equilibrium]:
     check_game(game)
-    run = _run(game, _equal_shares(len(game.players)), betas, True, update, watch)
+    run = _run(game, _shares(game, None), betas, True, update, watch)
     if run.stop:
         raise ConvergenceError(run.stop.message)
     if not game.needs_beta:
@@ -157,8 +157,7 @@ def _run(
         return trace_models(game.terms, game.models, shares, betas, to_limit, watch)
     if update == "newton":
         return find(game.terms, shares, betas, to_limit, watch)
-    rule = update if isinstance(update, Brouwer) else Brouwer(update)
-    return relax(game.terms, shares, betas, rule, to_limit, watch)
+    return relax(game.terms, shares, betas, _rule(update), to_limit, watch)
 
 
 def _equilibrium(game: Game, beta: float | dict[str, float], point: Point) -> Equilibrium:
@@ -182,14 +181,14 @@ def _ray(beta: float | dict[str, float]) -> tuple[tuple[float, ...] | None, floa
     return tuple(own / largest for own in beta.values()), largest
 
 
+def _shares(game: Game, direction: tuple[float, ...] | None) -> Floats:
+    return np.array(direction) if direction else _equal_shares(len(game.players))
+
+
+def _rule(update: Update) -> Brouwer:
+    return update if isinstance(update, Brouwer) else Brouwer(update)
+
+
 @lru_cache(maxsize=8)
 def _equal_shares(players: int) -> Floats:
     return np.ones(players)
-
-
-def check_game(game: object) -> None:
-    if not isinstance(game, Game):
-        raise InputError(
-            f"expected a Game, got {type(game).__name__}. "
-            "Use pdgame.load(path) or pdgame.Game.from_arrays(...)."
-        )

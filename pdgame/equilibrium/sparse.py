@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.response import LIMIT_REGRET, ROUNDING, check
+from pdgame.equilibrium.steps import longest_step, step_weight
 from pdgame.game.couplings import Couplings
-from pdgame.game.profile import log_normalised, totals
+from pdgame.game.profile import totals
 from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 
 _DENSE_SIZE = 100  # Up to here dense algebra is quicker than importing SciPy.
-_CROWD_STEP = 4.0  # In standard deviations of the counts: payoffs can change within a few.
 _SINGULAR = (lambda right: right * np.nan), 0.0  # The step that needs it will be rejected.
 
 
@@ -88,13 +89,12 @@ class SparseLogit:
         out[:-1] = held - out[-1] * self._drift
 
     def weigh(self, x: Floats, out: Floats) -> None:
-        out[:-1], out[-1] = 1 / (1 + np.minimum(x[:-1] + self._shift, 0) ** 2 / 9) ** 2, 1.0
+        out[:-1], out[-1] = step_weight(np.minimum(x[:-1] + self._shift, 0)), 1.0
 
     def reach(self, x: Floats, tangent: Floats) -> float:
         y, slopes = x[:-1], tangent[:-1]
-        room = 0.8 * np.maximum(-y - self._shift - x[-1] - 2, 0) + 1.5
-        spread = np.sqrt(self._terms.crowd * (np.exp(np.minimum(y, 0)) @ slopes**2))
-        return float(1 / max(np.max(slopes / room), spread / _CROWD_STEP, 1e-300))
+        variance = self._terms.crowd * (np.exp(np.minimum(y, 0)) @ slopes**2)
+        return longest_step(y + self._shift, slopes, x[-1], float(variance))
 
     def nears_limit(self, x: Floats) -> bool:
         first = self._terms.first

@@ -11,8 +11,7 @@ from pdgame.equilibrium.drivers import driver_for
 from pdgame.equilibrium.principal import Care, new_task
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.tracer import AT_LIMIT, BIFURCATION, FOLD, RUNNING, Path
-from pdgame.equilibrium.watch import Watch
-from pdgame.errors import ConvergenceError
+from pdgame.equilibrium.watch import OutOfTimeError, Watch
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 
@@ -59,6 +58,12 @@ def walk(game: Game, span: float, start: Floats, heading: Floats, watch: Watch) 
     return Branch(game, principal, span, nodes, limits, positions, tuple(crossed))
 
 
+def keep_time(watch: Watch, beta: float) -> None:
+    """Report the β that the search for branches is at, and end it if the time is up."""
+    if not watch.tick(beta):
+        raise OutOfTimeError("time ran out in the search for branches. Raise the time limit.")
+
+
 def _half(game: Game, start: Floats, heading: Floats, watch: Watch) -> _Half:
     task = new_task(game.terms, np.ones(len(game.players)), np.empty(0), True, _CARE)
     rows, driver = task.rows, driver_for(game.terms)
@@ -73,8 +78,7 @@ def _half(game: Game, start: Floats, heading: Floats, watch: Watch) -> _Half:
         if FOLD in task.events[:count, 0] and before[1]["step"][0] > _FOLD_STEP:
             rows[:], task.state[:], status = *before, RUNNING
             task.state["step"] /= 4
-        if not watch.tick(reached):
-            raise ConvergenceError("time ran out in the search for branches. Raise the time limit.")
+        keep_time(watch, reached)
         if task.state["steps"][0] > len(half.lengths):
             if BIFURCATION in task.events[:count, 0]:
                 half.crossed.append(len(half.lengths) + 1 / 16)

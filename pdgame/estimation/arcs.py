@@ -6,22 +6,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import pairwise
-from time import monotonic
 from typing import Literal
 
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.branches import MOST_ACTIONS, branches, principal_branch
 from pdgame.equilibrium.curve import Branch
 from pdgame.equilibrium.newton import refine
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve, sweep
 from pdgame.equilibrium.stability import is_stable
+from pdgame.equilibrium.watch import OutOfTimeError, new_watch
 from pdgame.errors import ConvergenceError
 from pdgame.estimation.choices import beta_unit
 from pdgame.game.game import Game
-from pdgame.game.profile import log_normalised
 
 MOST_SEARCHED = 40  # Actions in all, past which other branches are searched only on request.
 
@@ -46,18 +46,17 @@ class Atlas:
     def __init__(self, branch: str, time_limit: float | None) -> None:
         self.branch = branch
         self.notes: dict[Game, str] = {}  # Why the search of a game was incomplete.
-        self._deadline = monotonic() + (time_limit or math.inf)
+        self._watch = new_watch(time_limit)
         self._arcs: dict[Game, list[Arc]] = {}
 
     def time_left(self) -> float | None:
         """Seconds, or None without a limit. Raises once there are none."""
-        left = self._deadline - monotonic()
-        if left <= 0:
-            raise ConvergenceError(
+        if self._watch.is_over:
+            raise OutOfTimeError(
                 "time ran out before the fit was complete. Raise --time-limit, or try "
                 "--branch principal or fewer --draws."
             )
-        return left if left < math.inf else None
+        return self._watch.seconds_left()
 
     def arcs(self, game: Game) -> list[Arc]:
         """Those of the principal branch come first."""

@@ -1,13 +1,13 @@
 """Observed choices, by treatment and group."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.errors import InputError
 from pdgame.game.game import Game
 from pdgame.game.spread import payoff_spreads
@@ -45,10 +45,9 @@ class Choices:
                 )
             blanks = zip(game.players, map(np.zeros, game.sizes), strict=True)
             counts = [counts.get(name, blank) for name, blank in blanks]
-        if len(counts) != len(game.players):
+        if not isinstance(counts, Sized) or len(counts) != len(game.players):
             raise InputError(
-                f"expected a list of counts for each of {listed(game.players)}, "
-                f"got {len(counts)} items."
+                f"expected a list of counts for each of {listed(game.players)}, got {counts!r:.60}."
             )
         flat = np.concatenate(list(map(_checked_counts, game.players, game.sizes, counts)))
         if not flat.any():
@@ -88,10 +87,7 @@ def beta_unit(game: Game) -> float:
 
 
 def _checked_counts(name: str, size: int, counts: ArrayLike) -> Floats:
-    try:
-        array = np.asarray(counts, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        array = np.empty(0)
+    array = as_floats(counts)
     if array.shape != (size,) or not 0 <= array.min() <= array.max() < np.inf:
         raise InputError(
             f"{quoted(name)} needs {size} finite counts, none negative. Got {counts!r:.80}."

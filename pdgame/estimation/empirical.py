@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.response import ROUNDING
 from pdgame.errors import InputError
 from pdgame.estimation.arcs import Arc
 from pdgame.estimation.choices import Choices
 from pdgame.game.game import Game
-from pdgame.game.profile import log_normalised
 from pdgame.game.values import action_gains
 from pdgame.messages import listed
 

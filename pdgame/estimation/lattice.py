@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.estimation.model import Model, Point
-from pdgame.game.profile import log_normalised
 
 MOST_DIMENSIONS = 3  # A cell needs 4 nodes along each.
 MOST_ACTIONS = 10_000

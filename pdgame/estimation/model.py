@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.newton import refine
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import Beta, solve
@@ -16,7 +17,6 @@ from pdgame.estimation.choices import Choices
 from pdgame.estimation.empirical import losses
 from pdgame.estimation.score import Score, floored, unfloored
 from pdgame.game.game import Game
-from pdgame.game.profile import log_normalised
 from pdgame.messages import quoted, suggestion
 
 MOST_ROLES = 16

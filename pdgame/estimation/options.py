@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
+from pdgame.equilibrium.watch import MOST_AT_ONCE
 from pdgame.errors import InputError
-from pdgame.messages import listed
+from pdgame.messages import check_choice
+from pdgame.seeds import checked_seed, checked_whole
 
 BRANCHES = ("stable", "principal", "all")
 METHODS = ("mle", "least-squares", "empirical")
@@ -41,17 +43,12 @@ class Settings:
     progress: Callable[[int, int], None] | None = None  # Told the draws done, and their number.
 
     def __post_init__(self) -> None:
-        for name, known in (("method", METHODS), ("branch", BRANCHES)):
-            if getattr(self, name) not in known:
-                raise InputError(f"{name} is one of {listed(known)}, not {getattr(self, name)!r}.")
-        if self.draws and not FEWEST_DRAWS <= self.draws <= MOST_DRAWS:
+        check_choice("method", self.method, METHODS)
+        check_choice("branch", self.branch, BRANCHES)
+        if self.draws and not FEWEST_DRAWS <= checked_whole("draws", self.draws, 0) <= MOST_DRAWS:
             raise InputError(
                 f"a 95% interval takes from {FEWEST_DRAWS} to {MOST_DRAWS:,} draws, "
                 f"got {self.draws}. Use 0 for no bootstrap."
             )
-        if self.seed is not None and self.seed < 0:
-            raise InputError(f"the seed must be at least 0, got {self.seed}.")
-        if self.jobs < 1:
-            raise InputError(f"jobs must be at least 1, got {self.jobs}.")
-        if self.time_limit is not None and not self.time_limit > 0:
-            raise InputError(f"the time limit must be more than 0 seconds, got {self.time_limit}.")
+        checked_seed(self.seed)
+        checked_whole("jobs", self.jobs, 1, MOST_AT_ONCE)

@@ -81,9 +81,8 @@ class Fit:
     """Estimates, how sure they are, and the play that they predict."""
 
     method: str
-    estimates: dict[
-        str, Estimate
-    ]  # "beta", or "beta:PLAYER" for each, if any; then the parameters.
+    # "beta", or "beta:PLAYER" for each, if any; then the parameters.
+    estimates: dict[str, Estimate]
     covariance: Floats  # In the order of `estimates`.
     log_likelihood: float
     uniform_log_likelihood: float

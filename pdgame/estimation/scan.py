@@ -13,6 +13,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.watch import OutOfTimeError
 from pdgame.errors import ConvergenceError
 from pdgame.estimation.arcs import Arc
 from pdgame.estimation.result import Curve, Interval, Status
@@ -74,6 +75,8 @@ class Scan:
             arcs = self._choose(beta, others=True)
             try:
                 return self._score(_exact(arcs, beta)) - floor
+            except OutOfTimeError:
+                raise
             except ConvergenceError:  # At the very tip of a fold.
                 return self._score(_near(arcs, beta)) - floor
 

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
+from pdgame.game.profile import totals
 
 CRITICAL_DROP = 1.920729410347062  # Half the 95% point of χ² with one degree of freedom.
 RULED_OUT = -1e30  # Stands in y for the logarithm of 0, so that a count of 0 times it is 0.
@@ -35,8 +36,7 @@ class Score:
     @cached_property
     def totals(self) -> Floats:
         """For each action, how many choices its player made."""
-        sums = np.add.reduceat(self.counts, self.first[:-1], axis=-1)
-        return np.repeat(sums, np.diff(self.first), axis=-1)
+        return totals(self.first, self.counts)
 
     @cached_property
     def frequencies(self) -> Floats:

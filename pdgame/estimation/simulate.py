@@ -7,9 +7,12 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.solve import Beta, solve
+from pdgame.equilibrium.watch import OutOfTimeError, new_watch
 from pdgame.errors import InputError
 from pdgame.estimation.choices import Choices, Treatment
-from pdgame.game.game import Game
+from pdgame.game.game import Game, check_game
+from pdgame.messages import counted
+from pdgame.seeds import checked_seed, checked_whole
 
 MOST_COUNTS = 50_000_000
 MOST_CHOICES = 10**15
@@ -35,24 +38,30 @@ def simulate(
     >>> simulate(Game.from_arrays([0, 100]), 1.0, choices=5, seed=1).counts
     array([0., 5.])
     """
+    check_game(game)
     if beta is None and game.needs_beta:
         raise InputError("simulate needs the true β. Add it, as in --beta 2.")
-    if not 1 <= choices <= MOST_CHOICES:
-        raise InputError(f"choices must be from 1 to {MOST_CHOICES:.0e}, got {choices}.")
-    if groups is not None and not 1 <= groups <= MOST_COUNTS // game.terms.first[-1]:
-        most = MOST_COUNTS // game.terms.first[-1]
-        raise InputError(f"groups must be from 1 to {most:,} in this game, got {groups}.")
+    choices = checked_whole("choices", choices, 1, MOST_CHOICES)
+    if groups is not None:
+        groups = checked_whole("groups", groups, 1, MOST_COUNTS // int(game.terms.first[-1]))
     if not 0 <= correlation < 1:
         raise InputError(f"the correlation must be at least 0 and below 1, got {correlation}.")
     if correlation and groups is None:
         raise InputError("the correlation is within groups. Give their number with --groups.")
-    if seed is not None and seed < 0:
-        raise InputError(f"the seed must be at least 0, got {seed}.")
-    rng, axes, treatments = np.random.default_rng(seed), grid or {}, []
+    rng, watch = np.random.default_rng(checked_seed(seed)), new_watch(time_limit)
+    axes, treatments = grid or {}, []
     for number, values in enumerate(itertools.product(*axes.values())):
         settings = dict(zip(axes, values, strict=True))
         member, size = game.at(**settings), groups or 1
-        profile = solve(member, beta, time_limit=time_limit).profile
+        if (number + 1) * size * int(member.terms.first[-1]) > MOST_COUNTS:
+            raise InputError(
+                f"the data would hold over {MOST_COUNTS:,} counts. Use fewer groups or treatments."
+            )
+        if watch.is_over:
+            raise OutOfTimeError(
+                f"time ran out after {counted(number, 'treatment')}. Raise the time limit."
+            )
+        profile = solve(member, beta, time_limit=watch.seconds_left()).profile
         shares = (_shares(q, size, correlation, rng) for q in profile)
         counts = np.hstack([rng.multinomial(choices, own) for own in shares]).astype(np.float64)
         labels = tuple(str(number * size + k + 1) for k in range(groups or 0))

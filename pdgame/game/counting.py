@@ -16,6 +16,7 @@ from pdgame.game.game import MAX_PAYOFF_SIZE, Game, Parameters, checked_labels
 from pdgame.game.graphs import Graph, check_graph_size
 from pdgame.game.labels import Repeated
 from pdgame.messages import located, quoted
+from pdgame.seeds import checked_whole
 
 CountFunction: TypeAlias = Callable[[Mapping[str, Floats]], ArrayLike]
 GivenRules: TypeAlias = Mapping[str, float | str | CountFunction]
@@ -111,8 +112,7 @@ class Rules:
 
 def symmetric_game(players: int, rules: Rules, parameters: Parameters, name: str) -> Game:
     """A game among interchangeable players, who are listed as one called `name`."""
-    if not isinstance(players, int | np.integer) or players < 2:
-        raise InputError(f"the number of players must be a whole number from 2, got {players!r}.")
+    players = checked_whole("the number of players", players, 2)
     check_graph_size(players)
     for parameter, value in parameters.items():
         if isinstance(value, np.ndarray):
@@ -120,7 +120,7 @@ def symmetric_game(players: int, rules: Rules, parameters: Parameters, name: str
                 f"the players of a symmetric game are alike, so {quoted(parameter)} must be one "
                 "number. For players who differ, use a network."
             )
-    terms = pack_symmetric(int(players), len(rules.actions), partial(rules.table, parameters))
+    terms = pack_symmetric(players, len(rules.actions), partial(rules.table, parameters))
     return Game((name,), (rules.actions,), terms)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.errors import InputError
 from pdgame.game.counts import tabulate
 from pdgame.game.labels import Names
@@ -204,7 +204,9 @@ class Game:
 
         Its models change units with them, so a factor does what the same factor on β would.
         """
-        models = self.models
+        given, models = as_floats(factors), self.models
+        if given.shape != (len(self.players),) or not np.isfinite(given).all():
+            raise InputError(f"give one finite factor for each player, got {factors!r:.60}.")
         if models is not None:
             from pdgame.game.rescaling import scaled_models
 
@@ -232,6 +234,17 @@ class Game:
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
         return f"<Game{title}: {self.count} players, {self.terms.first[-1]} actions>"
+
+
+def check_game(game: object) -> None:
+    """Refuse anything else where a game is wanted."""
+    if not isinstance(game, Game):
+        kind = type(game)
+        name = kind.__name__ if kind.__name__ != "Game" else f"{kind.__module__}.Game"
+        raise InputError(
+            f"expected a pdgame.Game, got {name}. Use pdgame.load(path), "
+            "pdgame.from_gambit(game) or pdgame.Game.from_arrays(...)."
+        )
 
 
 def scaled_terms(terms: Terms, factors: Sequence[float]) -> Terms:
@@ -311,10 +324,7 @@ def checked_labels(given: Sequence[str] | None, count: int, kind: str) -> tuple[
 
 
 def _parameter(name: str, value: ArrayLike) -> float | Floats:
-    try:
-        array = np.array(value, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        array = np.array(np.nan)
+    array = as_floats(value)
     if array.ndim > 1 or not np.isfinite(array).all():
         raise InputError(
             f"the parameter {name!r} must be a finite number, or one for each player. "

@@ -1,7 +1,6 @@
 """Random games, in normal form or on a graph."""
 
 import math
-import secrets
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +10,8 @@ from pdgame.errors import InputError
 from pdgame.game import random_graphs
 from pdgame.game.game import Game, check_payoff_count, check_table_size
 from pdgame.game.graphs import Graph, check_graph_size, ring, simplified, torus
-from pdgame.messages import quoted, suggestion
+from pdgame.messages import check_choice
+from pdgame.seeds import checked_seed, checked_whole
 
 KINDS = ("random", "zero-sum", "potential", "covariant")
 GRAPHS = ("ring", "torus", "tree", "random", "scale-free")
@@ -41,9 +41,9 @@ def generate(
         raise InputError(
             "a shape gives the size of a full table. With it, give no players, actions or graph."
         )
-    players = _whole(players, "players", least=2, default=16 if graph else 2)
-    actions = _whole(actions, "actions", least=1, default=2)
-    seed = _whole(seed, "the seed", least=0, default=secrets.randbits(32))
+    players = checked_whole("players", (16 if graph else 2) if players is None else players, 2)
+    actions = checked_whole("actions", 2 if actions is None else actions, 1)
+    seed = checked_seed(seed)
     check_graph_size(players)
     rng = np.random.default_rng(seed)
     title = f"{kind.capitalize()} game, {f'{graph} graph, ' if graph else ''}seed {seed}"
@@ -56,8 +56,8 @@ def generate(
     if shape is None:
         check_table_size(np.broadcast_to(min(actions, 2**62), players))
         shape = [actions] * players
-    sizes = [_whole(size, "each number in the shape", least=1, default=0) for size in shape]
-    _whole(len(sizes), "players", least=2, default=0)
+    sizes = [checked_whole("each number in the shape", size, 1) for size in shape]
+    checked_whole("players", len(sizes), 2)
     check_table_size(sizes)
     return Game.from_arrays(*_tables(kind, sizes, correlation, rng), title=title)
 
@@ -65,22 +65,13 @@ def generate(
 def _check_choices(
     kind: str, graph: str | None, degree: float | None, correlation: float | None
 ) -> None:
-    if kind not in KINDS:
-        raise InputError(f"there is no kind of game {quoted(kind)}. {suggestion(kind, KINDS)}")
-    if graph is not None and graph not in GRAPHS:
-        raise InputError(f"there is no graph {quoted(graph)}. {suggestion(graph, GRAPHS)}")
+    check_choice("kind of game", kind, KINDS)
+    if graph is not None:
+        check_choice("graph", graph, GRAPHS)
     if degree is not None and graph not in ("random", "scale-free"):
         raise InputError("only a random or scale-free graph takes a degree. Leave it out.")
     if correlation is not None and kind != "covariant":
         raise InputError("only a covariant game takes a correlation. Leave it out.")
-
-
-def _whole(value: int | None, what: str, *, least: int, default: int) -> int:
-    if value is None:
-        return default
-    if not isinstance(value, int | np.integer) or value < least:
-        raise InputError(f"{what} must be a whole number from {least}, got {value!r}.")
-    return int(value)
 
 
 def _graph(name: str, players: int, degree: float, rng: np.random.Generator) -> Graph:

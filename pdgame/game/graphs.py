@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.errors import InputError
 from pdgame.game.game import checked_labels
 from pdgame.game.labels import Names
@@ -75,10 +75,7 @@ def as_graph(given: Any, players: Sequence[str] | None) -> Graph:
 
 def checked_weights(given: ArrayLike, edges: int) -> Floats:
     """One finite number for each edge."""
-    try:
-        weights = np.asarray(given, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        weights = np.array(np.nan)
+    weights = as_floats(given)
     if weights.shape != (edges,) or not np.isfinite(weights).all():
         raise InputError(f"the weights must be {edges:,} finite numbers, one for each edge.")
     return weights

@@ -38,10 +38,3 @@ class Profile(Sequence[Floats]):
 def totals(first: Ints, values: Floats) -> Floats:
     """For each action, the sum of the values of all its player's actions."""
     return np.repeat(np.add.reduceat(values, first[:-1], axis=-1), np.diff(first), axis=-1)
-
-
-def log_normalised(first: Ints, logarithms: Floats) -> Floats:
-    """The logarithms of the profile that is proportional to exp(logarithms)."""
-    tops = np.maximum.reduceat(logarithms, first[:-1], axis=-1)
-    shifted = logarithms - np.repeat(tops, np.diff(first), axis=-1)
-    return np.asarray(shifted - np.log(totals(first, np.exp(shifted))))

@@ -25,6 +25,12 @@ def action_gains(terms: Terms, q: Floats) -> tuple[Floats, Floats, Floats]:
     return _all_gains.sized(pass_seconds(terms))(terms, np.array(q, dtype=np.float64))
 
 
+def action_values(terms: Terms, q: Floats) -> Floats:
+    """What each action pays against the profile q."""
+    values, gains, _ = action_gains(terms, q)
+    return np.repeat(values, np.diff(terms.first)) + gains
+
+
 @kernel
 def table_layout(terms: Terms, t: int, owner: int) -> tuple[int, int]:
     """The numbers of profiles of the players before and after the owner in the scope of term t."""
@@ -133,10 +139,7 @@ def _add_gains(
 
 
 @Entry
-def _all_gains(
-    terms: Terms,
-    q: Floats,
-) -> tuple[Floats, Floats, Floats]:
+def _all_gains(terms: Terms, q: Floats) -> tuple[Floats, Floats, Floats]:
     first = terms.first
     values, gains, sizes = np.empty(len(first) - 1), np.empty(len(q)), np.empty(len(q))
     chances = np.empty(most_profiles(terms))

@@ -9,9 +9,9 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.betas import Beta, refuse_models
-from pdgame.equilibrium.watch import new_watch
-from pdgame.errors import ConvergenceError, InputError
-from pdgame.game.game import Game
+from pdgame.equilibrium.watch import OutOfTimeError, new_watch
+from pdgame.errors import InputError
+from pdgame.game.game import Game, check_game
 from pdgame.game.labels import Names, Repeated
 from pdgame.game.terms import frozen
 from pdgame.learning.loop import row_width
@@ -22,7 +22,7 @@ from pdgame.learning.rules.named import Followed, Rules, followed
 from pdgame.learning.rules.testing import RegretTesting
 from pdgame.learning.run import Plan, run_once
 from pdgame.learning.stakes import player_betas, stakes_of
-from pdgame.messages import quoted, suggestion
+from pdgame.messages import check_choice
 from pdgame.seeds import checked_seed, checked_whole
 
 FEEDBACKS = ("sampled", "expected")
@@ -59,6 +59,7 @@ def learn(
     >>> learn(dilemma, "regret-matching", rounds=100, seed=1).verdict
     'nash'
     """
+    check_game(game)
     refuse_models(game, "learning")
     game, seed = separated(game), checked_seed(seed)
     rules = followed(game, rule, settings if beta is None else settings | {"beta": beta})
@@ -70,19 +71,12 @@ def learn(
     if not 0 < near < 1:
         raise InputError(f"near is a share of the payoff range, between 0 and 1, got {near}.")
     feedback = _feedback(feedback, rules)
-    watch, ranges, betas = (
-        new_watch(time_limit, None, None),
-        stakes_of(game.terms).ranges,
-        _betas(game, rules),
-    )
-
-    width = row_width(game.terms)
-    rows = min(max(_HISTORY_CELLS // (runs * width), 2), _HISTORY_ROWS)
-    spacing = math.ceil(rounds / rows)
+    watch = new_watch(time_limit)
+    ranges, betas = stakes_of(game.terms).ranges, _betas(game, rules)
+    room = max(_HISTORY_CELLS // (runs * row_width(game.terms)), 2)
+    spacing = math.ceil(rounds / min(room, _HISTORY_ROWS))
     if every is None:
-        every = (
-            math.ceil(rounds / max(_HISTORY_CELLS // (runs * width), 2)) if on_rounds else spacing
-        )
+        every = math.ceil(rounds / room) if on_rounds else spacing
     every = checked_whole("every", every, 1, 10**15)
     plan = Plan(
         game, rules, rounds, feedback == "sampled", near, near * ranges,
@@ -95,9 +89,9 @@ def learn(
             on_rounds(seed + len(finished), history)
         if progress:
             progress((len(finished) + done / rounds) / runs)
-        if not watch.tick(0.0) and (done < rounds or len(finished) + 1 < runs):
+        if watch.is_over and (done < rounds or len(finished) + 1 < runs):
             which = f" of run {len(finished) + 1} of {runs}" if runs > 1 else ""
-            raise ConvergenceError(
+            raise OutOfTimeError(
                 f"ran out of time at round {done:,} of {rounds:,}{which}. "
                 "Ask for fewer rounds, or raise --time-limit."
             )
@@ -133,8 +127,7 @@ def _feedback(asked: str | None, rules: Sequence[Followed]) -> str:
     if asked is None:
         is_smooth = all(isinstance(rule, SmoothFictitiousPlay) for rule, _ in rules)
         return "expected" if is_smooth else "sampled"
-    if asked not in FEEDBACKS:
-        raise InputError(f"there is no feedback {quoted(asked)}. {suggestion(asked, FEEDBACKS)}")
+    check_choice("feedback", asked, FEEDBACKS)
     return asked
 
 

@@ -4,6 +4,7 @@ import math
 
 from pdgame.arrays import Floats, Ints
 from pdgame.compiled import inlined_kernel, kernel
+from pdgame.equilibrium.boltzmann import boltzmann
 from pdgame.game.terms import Terms
 from pdgame.game.values import player_gains, table_layout
 from pdgame.learning.rounds import Round
@@ -62,13 +63,12 @@ def largest(values: Floats, count: int) -> float:
 
 
 @kernel
-def logit_gap(own: Floats, gains: Floats, beta: float) -> float:
+def logit_gap(own: Floats, gains: Floats, beta: float, scratch: Floats) -> float:
     """The KL divergence of a strategy from the Boltzmann response, given its `mixed_gains`.
 
     Over β, it is what the response would add to payoff plus entropy / β.
     """
-    best, total, divergence = largest(gains, len(own)), 0.0, 0.0
+    divergence = boltzmann(gains[: len(own)], beta, scratch)
     for a in range(len(own)):
-        total += math.exp(beta * (gains[a] - best))
         divergence += own[a] * math.log(own[a]) if own[a] > 0 else 0.0
-    return divergence + beta * best + math.log(total)
+    return divergence

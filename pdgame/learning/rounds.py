@@ -1,12 +1,13 @@
 """What every learning rule is given, and the two methods that it must have."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.compiled import kernel_methods
 from pdgame.errors import InputError
 from pdgame.game.game import Game
@@ -32,7 +33,7 @@ class Round(NamedTuple):
 
     def play(self, player: int, weights: ArrayLike) -> None:
         """Make a player's strategy proportional to these weights, one for each action."""
-        own, array = self._part(self.strategies, player), np.asarray(weights, dtype=np.float64)
+        own, array = self._part(self.strategies, player), as_floats(weights)
         if array.shape != own.shape or not (array.min() >= 0 and 0 < array.sum() < np.inf):
             raise InputError(
                 f"the rule of player {player} must give {len(own)} weights, none negative and "
@@ -62,13 +63,13 @@ class Learner(Protocol):
 Rule: TypeAlias = Callable[[Game, Ints, np.random.Generator], Learner]
 
 
-class BuiltIn:
+class BuiltIn(ABC):
     """A rule whose learner is a kernel, with the `seconds` of one interpreted round as a field."""
 
     @property
+    @abstractmethod
     def name(self) -> str:
         """As the command line has it."""
-        raise NotImplementedError
 
 
 @kernel_methods

@@ -6,7 +6,7 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.compiled import Entry
-from pdgame.equilibrium.betas import Beta, checked_beta
+from pdgame.equilibrium.betas import Beta, checked_beta, each_beta
 from pdgame.game.game import Game
 from pdgame.game.terms import Terms
 from pdgame.game.values import most_profiles, pass_seconds, table_layout
@@ -32,8 +32,7 @@ def player_betas(game: Game, beta: Beta | None) -> Floats:
     """Each player's β, as given or else by default."""
     if beta is None:
         return DEFAULT_SHARPNESS / stakes_of(game.terms).ranges
-    checked = checked_beta(game, beta)
-    return np.full(len(game.players), [*checked.values()] if isinstance(checked, dict) else checked)
+    return each_beta(game, checked_beta(game, beta))
 
 
 @Entry

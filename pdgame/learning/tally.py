@@ -109,7 +109,8 @@ def _judge(now: Round, judge: Judge, was_seen: bool) -> None:
         gap, is_nash = max(gap, own), is_nash and own <= judge.nash_limits[i]
         if is_logit:
             strategy = now.strategies[first[i] : first[i + 1]]
-            is_logit = logit_gap(strategy, gains, judge.betas[i]) <= judge.logit_limits[i]
+            divergence = logit_gap(strategy, gains, judge.betas[i], judge.mean)
+            is_logit = divergence <= judge.logit_limits[i]
     judge.verdict[0], judge.verdict[NEAR_NASH], judge.verdict[NEAR_LOGIT] = gap, is_nash, is_logit
 
 

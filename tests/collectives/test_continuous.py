@@ -204,7 +204,7 @@ def test_nothing_finite_is_not_a_success():
         ({"maxfev": 0}, "maxfev"),
         ({"tol": -1}, "tol"),
         ({"seed": -1}, "seed"),
-        ({"model": "cubic"}, "gaussian, product"),
+        ({"model": "cubic"}, "'gaussian', 'product'"),
         ({"batch": 1.5}, "batch"),
         ({"constraints": [{"type": "eq"}]}, "penalty"),
         ({"fun": lambda x: x}, "one real number"),

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from pdgame import InputError, Interrupted, optimize
+from pdgame import ConvergenceError, InputError, Interrupted, PdgameError, Program, optimize
 
 
 def test_the_answer_is_the_best_value_that_was_returned():
@@ -70,3 +70,12 @@ def test_an_interrupt_keeps_the_part_of_a_batch_that_was_done():
 def test_refusals(arguments, message):
     with pytest.raises(InputError, match=message):
         optimize(lambda _: 1 / 0, seed=1, **arguments)
+
+
+def test_a_program_that_ran_out_of_time_can_be_used_again():
+    program = Program("sh -c 'sleep {x}; echo 7'")
+    with pytest.raises(ConvergenceError, match="time ran out"):
+        optimize(program, values={"x": [30]}, time_limit=0.05)
+    assert optimize(program, values={"x": [0]}, budget=1).best_value == 7
+    with pytest.raises(PdgameError, match="no number"):
+        Program("echo seven")({})

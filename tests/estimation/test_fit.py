@@ -192,7 +192,7 @@ def test_a_network_too_large_to_search_says_so(monkeypatch):
         ({"estimate": "n"}, "cannot vary freely"),
         ({"per_player": True}, "two or more roles"),
         ({"draws": 5}, "from 40"),
-        ({"method": "gmm"}, "one of 'mle'"),
+        ({"method": "gmm"}, "from 'mle'"),
     ],
 )
 def test_what_cannot_be_fitted_is_refused(options, words):

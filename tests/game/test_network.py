@@ -38,7 +38,7 @@ def test_counting_rules_may_be_functions():
         (lambda: Game.network([[0, 1]], [1, 2]), "shape"),
         (lambda: Game.network([[0, 1]], STAG, weights=[np.nan]), "finite"),
         (lambda: Game.network(nx.Graph([(1, "1")]), STAG), "own name"),
-        (lambda: Game.symmetric(1, {"x": 0}), "from 2"),
+        (lambda: Game.symmetric(1, {"x": 0}), "at least 2"),
         (lambda: Game.from_terms({"A": "xy"}, [("A", "A", [1])]), r"terms\[0\]: .*shape"),
     ],
 )

@@ -6,7 +6,16 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from pdgame import ConvergenceError, Game, InputError, RegretMatching, example, generate, learn
+from pdgame import (
+    ConvergenceError,
+    FictitiousPlay,
+    Game,
+    InputError,
+    RegretMatching,
+    example,
+    generate,
+    learn,
+)
 from pdgame.learning.rules.named import RULES
 
 
@@ -157,3 +166,9 @@ def test_bad_settings_name_the_cause(rule, settings, cause):
 def test_other_models_of_a_player_are_refused():
     with pytest.raises(InputError, match="plain logit players"):
         learn(example("cautious_hunters"))
+
+
+def test_rules_that_hold_arrays_can_be_mixed():
+    starts = {"Row": np.eye(2), "Column": np.ones((2, 2))}
+    rules = {player: FictitiousPlay(start) for player, start in starts.items()}
+    assert learn(example("prisoners"), rules, rounds=4).verdict == "nash"

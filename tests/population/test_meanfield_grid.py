@@ -195,3 +195,10 @@ def test_errors(changes, how, message):
 def test_the_time_limit():
     with pytest.raises(ConvergenceError, match="ran out of time"):
         meanfield(gaussian(), time_limit=1e-9)
+
+
+def test_a_start_that_has_not_converged_is_no_stationary_point():
+    problem = meanfield_problem({"x": [-1, 1]}, features={"s": "x"}, interaction="s**2/2 + s/20")
+    result = meanfield(problem, 3, starts=9, steps=4, seed=1)
+    assert len(result.stationary) == 2  # The stable roots of s = tanh(3 s + 0.15).
+    assert max(moment.certificate for moment in result.stationary) < result.settings.tolerance

@@ -3,18 +3,17 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats
+from pdgame.arrays import Floats, as_floats
 from pdgame.errors import InputError
+
+MOST_DIMENSIONS = 1000  # A search keeps a square matrix of this size for each batch.
 
 
 class Box:
     """A variable whose bounds are equal is fixed, and has no axis in the cube."""
 
     def __init__(self, bounds: ArrayLike) -> None:
-        try:
-            pairs = np.array(bounds, dtype=np.float64)
-        except (TypeError, ValueError):
-            pairs = np.empty(0)
+        pairs = as_floats(bounds)
         if pairs.ndim != 2 or pairs.shape[1] != 2 or not len(pairs):
             raise InputError(
                 f"bounds must hold a (low, high) pair for each variable, got {bounds!r}."
@@ -31,12 +30,14 @@ class Box:
         self.dimension = len(self._widths)
         if not self.dimension:
             raise InputError("the bounds fix every variable. Give one a low below its high.")
+        if self.dimension > MOST_DIMENSIONS:
+            raise InputError(
+                f"there are {self.dimension:,} continuous variables, and the limit is "
+                f"{MOST_DIMENSIONS:,}. Fix some of them, or use a method with gradients."
+            )
 
     def checked(self, x0: ArrayLike) -> Floats:
-        try:
-            point = np.array(x0, dtype=np.float64, ndmin=1)
-        except (TypeError, ValueError):
-            point = np.empty(0)
+        point = np.atleast_1d(as_floats(x0))
         if point.shape != self._low.shape:
             raise InputError(f"x0 must hold {len(self._low)} numbers, as bounds does, got {x0!r}.")
         if not ((self._low <= point) & (point <= self._high)).all():

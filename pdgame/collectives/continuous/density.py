@@ -9,12 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdgame.arrays import Floats
-
-
-def log_sum(terms: Floats) -> Floats:
-    """ln Σ exp(terms), over the first axis."""
-    top = terms.max(axis=0)
-    return np.asarray(top + np.log(np.exp(np.maximum(terms - top, -700)).sum(axis=0)))
+from pdgame.equilibrium.boltzmann import log_sum
 
 
 def is_inside(points: Floats) -> NDArray[np.bool_]:
@@ -46,7 +41,7 @@ class Bumps(NamedTuple):
 
     def log_at(self, points: Floats) -> Floats:
         terms = self.log_terms(points)
-        return terms[0] if len(terms) == 1 else log_sum(terms)
+        return terms[0] if len(terms) == 1 else log_sum(terms, axis=0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.collectives.continuous.density import Mixture, log_sum
+from pdgame.collectives.continuous.density import Mixture
 from pdgame.collectives.continuous.samples import effective_size
+from pdgame.equilibrium.boltzmann import log_sum
 
 EM_ROUNDS = 6
 
@@ -47,7 +48,7 @@ def fit_mixture(
             [row.sum() for row in masses],
         )
         terms = mixture.density.log_terms(points)
-        memberships = np.exp(terms - log_sum(terms))
+        memberships = np.exp(terms - log_sum(terms, axis=0))
     return mixture
 
 

@@ -11,9 +11,10 @@ from scipy.optimize import Bounds, OptimizeResult
 
 from pdgame.arrays import Floats
 from pdgame.collectives.continuous.optimizer import Optimizer
-from pdgame.collectives.continuous.options import ContinuousOptions, Model, Schedule, check_count
+from pdgame.collectives.continuous.options import ContinuousOptions, Model, Schedule
 from pdgame.collectives.continuous.search import EVALUATIONS_PER_VARIABLE
 from pdgame.errors import InputError
+from pdgame.seeds import checked_whole
 
 
 def minimize(
@@ -58,7 +59,7 @@ def minimize(
     )
     optimizer = Optimizer(_pairs(bounds, x0), x0=x0, noisy=noisy, seed=seed, options=options)
     budget = EVALUATIONS_PER_VARIABLE * len(optimizer.centre) if maxfev is None else maxfev
-    check_count("maxfev", budget)
+    checked_whole("maxfev", budget, 1)
     objective = _Objective(fun, args if isinstance(args, tuple) else (args,), vectorized)
     repeats = min(budget // 50 + 1, budget - 1) if noisy else 0
     status, message = 0, "The budget of evaluations is spent."

@@ -3,11 +3,12 @@
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.collectives.continuous.density import Mixture, log_sum
+from pdgame.collectives.continuous.density import Mixture
 from pdgame.collectives.continuous.gaussians import fit_gaussian, fit_mixture
 from pdgame.collectives.continuous.options import ContinuousOptions
 from pdgame.collectives.continuous.samples import Samples, normalised
 from pdgame.collectives.continuous.validation import held_out_log_densities
+from pdgame.equilibrium.boltzmann import log_sum
 
 BAGS = 5
 STACKING_ROUNDS = 30
@@ -42,7 +43,7 @@ def fit_model(
 
 def stacking_shares(logs: Floats, weights: Floats) -> Floats:
     """The shares s that maximise Σ_j W_j ln Σ_k s_k exp(logs[k, j]), by EM."""
-    densities = np.exp(np.maximum(logs - log_sum(logs), -300))
+    densities = np.exp(np.maximum(logs - log_sum(logs, axis=0), -300))
     shares = np.full(len(logs), 1 / len(logs))
     for _ in range(STACKING_ROUNDS):
         shares = shares * (densities @ (weights / (shares @ densities)))

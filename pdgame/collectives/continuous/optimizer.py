@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from pdgame.arrays import Floats
 from pdgame.collectives.continuous.box import Box
 from pdgame.collectives.continuous.density import Bumps
-from pdgame.collectives.continuous.options import ContinuousOptions, check_count
+from pdgame.collectives.continuous.options import ContinuousOptions
 from pdgame.collectives.continuous.run import Run
 from pdgame.errors import InputError
+from pdgame.seeds import checked_seed, checked_whole
 
 BREADTHS = (1, 2, 4, 8)  # Of successive runs, in a cycle, so that the work of a fit is bounded.
 
@@ -39,10 +40,8 @@ class Optimizer:
     ) -> None:
         self._box, self._is_noisy = Box(bounds), noisy
         self._options = options or ContinuousOptions()
-        try:
-            self._rng = np.random.default_rng(seed)
-        except (TypeError, ValueError):
-            raise InputError(f"seed must be a whole number, at least 0, got {seed!r}.") from None
+        source = seed if isinstance(seed, np.random.Generator) else checked_seed(seed)
+        self._rng = np.random.default_rng(source)
         self._x0 = None if x0 is None else self._box.checked(x0)
         self.evaluations = self.failures = self.batches = self.restarts = 0
         self.best: Floats | None = None
@@ -69,7 +68,7 @@ class Optimizer:
     def ask(self, count: int | None = None) -> Floats:
         """Points to evaluate, a row each. They replace any whose costs have not been told."""
         if count is not None:
-            check_count("count", count)
+            checked_whole("count", count, 1)
         in_cube, source = self._run.draw(count or self.batch)
         points = self._box.from_cube(in_cube)
         if self._x0 is not None and not self.evaluations:

@@ -1,10 +1,13 @@
 """The settings of a search in a box."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Literal, TypeAlias, get_args
 
 from pdgame.errors import InputError
+from pdgame.messages import check_choice
+from pdgame.seeds import checked_whole
+
+MOST_COMPONENTS = 100
 
 Model: TypeAlias = Literal["gaussian", "product", "mixture", "bagging", "stacking", "boosting"]
 Schedule: TypeAlias = Literal["ess", "cross-validated"]
@@ -21,18 +24,10 @@ class ContinuousOptions:
     batch: int | None = None  # Points between fits. None: 10 + 2d.
 
     def __post_init__(self) -> None:
-        for name, choices in (("model", get_args(Model)), ("schedule", get_args(Schedule))):
-            if getattr(self, name) not in choices:
-                raise InputError(
-                    f"{name} must be one of {', '.join(choices)}, got {getattr(self, name)!r}."
-                )
+        check_choice("model", self.model, get_args(Model))
+        check_choice("schedule", self.schedule, get_args(Schedule))
         if self.surrogate not in (True, False, None):
             raise InputError(f"surrogate must be True, False or None, got {self.surrogate!r}.")
-        check_count("components", self.components)
+        checked_whole("components", self.components, 1, MOST_COMPONENTS)
         if self.batch is not None:
-            check_count("batch", self.batch)
-
-
-def check_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number, at least 1, got {value!r}.")
+            checked_whole("batch", self.batch, 1)

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from pdgame.arrays import Floats
 from pdgame.collectives.continuous.density import Bumps
+from pdgame.equilibrium.boltzmann import softmax
 
 MOST_BATCHES = 200  # Then the older half is forgotten, which bounds the work of a fit.
 
 
 def normalised(log_weights: Floats) -> Floats:
-    weights = np.exp(np.maximum(log_weights - log_weights.max(), -300))  # No slow subnormals.
-    return np.asarray(weights / weights.sum())
+    """Weights that sum to 1. None is 0, nor so small that arithmetic on it is slow."""
+    return softmax(np.maximum(log_weights - log_weights.max(), -300))
 
 
 def effective_size(weights: Floats) -> float:

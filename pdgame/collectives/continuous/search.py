@@ -10,7 +10,7 @@ from pdgame.collectives.problem import ContinuousProblem
 EVALUATIONS_PER_VARIABLE = 1000
 
 
-def default_budget(problem: ContinuousProblem) -> int:
+def default_budget(problem: ContinuousProblem, _options: ContinuousOptions) -> int:
     return EVALUATIONS_PER_VARIABLE * len(problem.low)
 
 

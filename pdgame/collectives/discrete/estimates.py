@@ -7,6 +7,7 @@ cost credited to each variable at each point (one column if all share it).
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.boltzmann import softmax
 
 
 class Ageing:
@@ -44,9 +45,8 @@ class Reuse:
         self._log_totals = np.logaddexp(
             np.concatenate([self._log_totals, totals]), np.log(len(new)) + densities
         )
-        ratios = densities - self._log_totals
-        weights = np.exp(ratios - ratios.max())
-        kept = weights > 1e-16  # The others are lost in rounding.
+        weights = softmax(densities - self._log_totals)
+        kept = weights > 1e-16 * weights.max()  # The others are lost in rounding.
         slots, credits = (np.concatenate(part)[kept] for part in zip(*self._batches, strict=True))
         weights = weights[kept, None]
         centred = credits - (weights * credits).sum(axis=0) / weights.sum()

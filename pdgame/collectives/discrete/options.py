@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.errors import InputError
-from pdgame.messages import listed
+from pdgame.messages import check_choice
+from pdgame.seeds import checked_whole
 
 ESTIMATORS = ("auto", "exact", "ageing", "reuse")
 UPDATES = ("brouwer", "gradient", "newton")
@@ -30,15 +30,15 @@ class DiscreteOptions:
     beta_end: float | None = None
 
     def __post_init__(self) -> None:
-        for name, known in (("estimator", ESTIMATORS), ("update", UPDATES), ("utility", UTILITIES)):
-            if getattr(self, name) not in known:
-                raise InputError(f"{name} is one of {listed(known)}, not {getattr(self, name)!r}.")
+        check_choice("estimator", self.estimator, ESTIMATORS)
+        check_choice("update", self.update, UPDATES)
+        check_choice("utility", self.utility, UTILITIES)
         if self.step is not None and not 0 < self.step <= 1:
             raise InputError(f"step must be more than 0 and at most 1, got {self.step}.")
         if self.ageing is not None and not 0 <= self.ageing <= 1:
             raise InputError(f"ageing must be from 0 to 1, got {self.ageing}.")
-        if self.batch is not None and not (isinstance(self.batch, Integral) and self.batch >= 2):
-            raise InputError(f"batch must be a whole number, at least 2, got {self.batch}.")
+        if self.batch is not None:
+            checked_whole("batch", self.batch, 2)
         for name in ("beta_start", "beta_end"):
             if (beta := getattr(self, name)) is not None and not 0 < beta < math.inf:
                 raise InputError(f"{name} must be finite and more than 0, got {beta}.")

@@ -106,9 +106,8 @@ class SampledSearch:
             return
         known = [] if self._ledger.centre is None else [self._ledger.centre]
         points = np.vstack([mode, *known, points])
-        for excess, is_equality in self._problem.constraints:
-            amounts = excess(points)
-            points = points[(np.abs(amounts) if is_equality else amounts) <= 1e-9]
+        for constraint in self._problem.constraints:
+            points = points[constraint.holds(points)]
             if not len(points):
                 return
         chances = np.maximum(q[np.arange(len(q)), points], 1e-300)

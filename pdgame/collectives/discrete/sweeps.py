@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pdgame.arrays import Floats, Ints
 from pdgame.compiled import Entry, borrow, inlined_kernel
-from pdgame.equilibrium.response import boltzmann
+from pdgame.equilibrium.boltzmann import boltzmann
 from pdgame.game.terms import Terms
 from pdgame.game.values import fill_chances, table_layout
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.boltzmann import softmax
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -30,7 +31,7 @@ def updated(rule: str, q: Floats, costs: Floats, valid: Mask, beta: float, step:
     """The distributions after one Brouwer, gradient or nearest-Newton step."""
     if rule == "brouwer":
         costs = np.where(valid, costs, np.inf)
-        response = normalised(np.exp(-beta * (costs - costs.min(axis=1, keepdims=True))))
+        response: Floats = softmax(-beta * (costs - costs.min(axis=1, keepdims=True)))
         return q + step * (response - q)
     slopes = np.where(valid, beta * costs + np.log(np.where(valid, q, 1.0)), 0.0)
     if rule == "gradient":

@@ -7,6 +7,7 @@ import numpy as np
 from pdgame.arrays import Ints
 from pdgame.collectives.sampling.result import Draws, Estimates
 from pdgame.collectives.sampling.target import Target
+from pdgame.equilibrium.boltzmann import softmax
 from pdgame.errors import InputError
 
 MOST_STATES = 2**24
@@ -35,10 +36,7 @@ def enumerate_states(target: Target, kept: int, rng: np.random.Generator) -> Est
             f"{target.first_failure()}".rstrip()
         )
     p = target.log_weights(energies)
-    top = p.max()
-    p = np.exp(p - top)
-    total = p.sum()
-    p /= total
+    top, p = p.max(), softmax(p)
     marginals, rest = [], p
     for size in target.sizes:
         table = rest.reshape(size, -1)
@@ -49,7 +47,7 @@ def enumerate_states(target: Target, kept: int, rng: np.random.Generator) -> Est
         points[part] = _points(target, states[part])
     return Estimates(
         method="exact",
-        log_z=float(top + math.log(total)),
+        log_z=float(top - math.log(p.max())),
         log_z_std_error=0.0,
         mean_energy=float(p[allowed] @ energies[allowed]),
         mean_energy_std_error=0.0,

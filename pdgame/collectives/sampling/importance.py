@@ -9,6 +9,7 @@ from pdgame.collectives.sampling import products
 from pdgame.collectives.sampling.products import Mixture
 from pdgame.collectives.sampling.result import Draws, Estimates
 from pdgame.collectives.sampling.target import Target
+from pdgame.equilibrium.boltzmann import log_sum, softmax
 from pdgame.errors import ConvergenceError
 
 LEAST_ESS_SHARE = 0.05
@@ -57,8 +58,7 @@ def _weighted(
             "Ask for more draws, or use the exact method."
         )
     logs = target.log_weights(energies) - log_chances
-    raw = np.exp(logs - logs.max())
-    weights = raw / raw.sum()
+    weights = softmax(logs)
     squares = float(weights @ weights)
     mean = float(weights[allowed] @ energies[allowed])
     marginals, square_sums = np.zeros((2, target.first[-1]))
@@ -75,7 +75,7 @@ def _weighted(
     )
     return Estimates(
         method=method,
-        log_z=float(logs.max() + math.log(raw.mean())),
+        log_z=float(log_sum(logs)) - math.log(draws),
         log_z_std_error=math.sqrt(max(squares - 1 / draws, 0.0)),
         mean_energy=mean,
         mean_energy_std_error=float(np.linalg.norm(weights[allowed] * (energies[allowed] - mean))),

@@ -3,7 +3,9 @@
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
-from pdgame.collectives.sampling.products import normalised, tally, totals
+from pdgame.collectives.sampling.products import tally
+from pdgame.equilibrium.boltzmann import softmax_each
+from pdgame.game.profile import totals
 
 _AGEING = 0.8  # What is left of old evidence after each update.
 _STEP = 0.3
@@ -29,6 +31,5 @@ class Responder:
         self._aged = _AGEING * self._aged + self._batch
         self._batch[:] = 0
         means = self._aged[0] / np.maximum(self._aged[1], 1e-300)
-        least = np.repeat(np.minimum.reduceat(means, first[:-1]), np.diff(first))
-        response = normalised(first, np.exp(-self._beta * (means - least)))
+        response = softmax_each(first, -self._beta * means)
         self.q = (1 - _STEP) * self.q + _STEP * response

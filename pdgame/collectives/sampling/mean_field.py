@@ -15,6 +15,7 @@ from pdgame.collectives.sampling.learners import Responder
 from pdgame.collectives.sampling.products import UNIFORM_SHARE, Mixture
 from pdgame.collectives.sampling.result import Draws, Estimates
 from pdgame.collectives.sampling.target import Target
+from pdgame.equilibrium.boltzmann import softmax
 from pdgame.equilibrium.worklist import WorkList
 from pdgame.errors import ConvergenceError
 from pdgame.game.links import links_of
@@ -60,12 +61,11 @@ def find_modes(target: Target, draws: int, rng: np.random.Generator) -> list[Mod
 
 def mixture_of(target: Target, modes: list[Mode]) -> Mixture:
     """The default proposal: the solutions in proportion to exp(B), and some uniform."""
-    bounds = np.array([mode.bound for mode in modes])
-    shares = np.exp(bounds - bounds.max())
+    shares = softmax(np.array([mode.bound for mode in modes]))
     return Mixture(
         target.first,
         np.array([*(mode.q for mode in modes), products.uniform(target.first)]),
-        np.append((1 - UNIFORM_SHARE) * shares / shares.sum(), UNIFORM_SHARE),
+        np.append((1 - UNIFORM_SHARE) * shares, UNIFORM_SHARE),
     )
 
 

@@ -5,13 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
+from pdgame.game.profile import totals
 
 UNIFORM_SHARE = 0.1  # Of every proposal, so that no point is out of its reach.
-
-
-def totals(first: Ints, amounts: Floats) -> Floats:
-    """For each value, the sum of the amounts over its variable."""
-    return np.repeat(np.add.reduceat(amounts, first[:-1]), np.diff(first))
 
 
 def normalised(first: Ints, amounts: Floats) -> Floats:

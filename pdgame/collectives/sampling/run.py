@@ -1,16 +1,14 @@
 """`sample`: checks the request, and chooses a method."""
 
 import math
-import secrets
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from numbers import Integral, Real
+from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from pdgame.collectives.black_box import BlackBox, Values, space_of
-from pdgame.collectives.problem import ContinuousProblem, DiscreteProblem, Problem, no_objective
+from pdgame.collectives.black_box import Values, black_box_problem
+from pdgame.collectives.problem import ContinuousProblem, DiscreteProblem, Problem
 from pdgame.collectives.sampling.chains import run_chains
 from pdgame.collectives.sampling.exact import enumerate_states, state_count
 from pdgame.collectives.sampling.importance import fit_marginals, importance
@@ -19,6 +17,8 @@ from pdgame.collectives.sampling.result import Estimates, Sample
 from pdgame.collectives.sampling.target import Progress, Target
 from pdgame.equilibrium.watch import new_watch
 from pdgame.errors import InputError
+from pdgame.messages import check_choice
+from pdgame.seeds import checked_seed, checked_whole
 
 CHAIN_METHODS = ("metropolis", "adaptive", "intelligent")
 METHODS = ("exact", "mean-field", "marginals", "importance", *CHAIN_METHODS)
@@ -60,16 +60,18 @@ def sample(
     problem = _checked_problem(_problem_of(energy, values, over, jobs), method)
     if not (isinstance(beta, Real) and 0 <= float(beta) < math.inf):
         raise InputError(f"β must be one finite number, at least 0, got {beta!r}. 0 is uniform.")
-    seed = secrets.randbits(32) if seed is None else _whole("the seed", seed, 0, math.inf)
+    seed = checked_seed(seed)
     usual_draws = min(max(40_000_000 // len(problem.names), 2_000), 20_000)
-    draws = usual_draws if draws is None else _whole("draws", draws, _LEAST_DRAWS, _MOST_DRAWS)
+    draws = checked_whole(
+        "draws", usual_draws if draws is None else draws, _LEAST_DRAWS, _MOST_DRAWS
+    )
     if block is not None:
         if method not in CHAIN_METHODS:
             raise InputError(
                 f"a block is for the methods {', '.join(CHAIN_METHODS)}. Name one, or leave it out."
             )
-        block = min(_whole("the block", block, 1, math.inf), len(problem.names))
-    target = Target(problem, float(beta), new_watch(time_limit, None, None), progress)
+        block = min(checked_whole("the block", block, 1), len(problem.names))
+    target = Target(problem, float(beta), new_watch(time_limit), progress)
     target.room_for(draws if keep_draws or method in ("importance", "marginals") else 0)
     rng = np.random.default_rng(seed)
 
@@ -152,16 +154,12 @@ def _problem_of(
             f"cannot sample {energy!r:.60}. Give load_problem(path), or a function with either "
             "values=[[a, b], ...] or over."
         )
-    space = over or space_of(None, values)
-    if space.cost is not no_objective:
-        raise InputError("the problem has an objective of its own. Remove it to use a black box.")
-    named = bool(over) or isinstance(values, Mapping)
-    return replace(space, cost=BlackBox(energy, space, named=named, jobs=jobs))
+    return black_box_problem(energy, None, values, over, jobs)
 
 
 def _checked_problem(problem: Problem, method: str | None) -> DiscreteProblem:
-    if method not in (None, *METHODS):
-        raise InputError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    if method is not None:
+        check_choice("method", method, METHODS)
     if not isinstance(problem, DiscreteProblem):
         raise InputError(
             "sample needs discrete variables, and these are continuous. Give each its values, "
@@ -179,10 +177,3 @@ def _checked_problem(problem: Problem, method: str | None) -> DiscreteProblem:
             "or add a penalty to the energy instead."
         )
     return problem
-
-
-def _whole(name: str, value: object, least: int, most: float) -> int:
-    if not (isinstance(value, Integral) and least <= int(value) <= most):
-        limits = f"at least {least}" if most == math.inf else f"from {least} to {most:,}"
-        raise InputError(f"{name} must be a whole number, {limits}, got {value!r}.")
-    return int(value)

@@ -1,6 +1,5 @@
 """The distribution to sample, and the account of the work done on it."""
 
-import time
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -10,8 +9,8 @@ from pdgame.arrays import Floats, Ints
 from pdgame.collectives.black_box import BlackBox, CutShortError
 from pdgame.collectives.problem import DiscreteProblem
 from pdgame.collectives.tables import TableSum
-from pdgame.equilibrium.watch import Watch
-from pdgame.errors import ConvergenceError, InputError
+from pdgame.equilibrium.watch import OutOfTimeError, Watch
+from pdgame.errors import InputError
 from pdgame.game.terms import offsets
 
 # Takes the name of a stage of the work, and the share of it that is done.
@@ -37,7 +36,7 @@ class Target:
         self._reached = "Starting", 0.0
         self._box = problem.cost if isinstance(problem.cost, BlackBox) else None
         if self._box:
-            self._box.deadline = watch.deadline
+            self._box.watch = watch
         # About how many numbers the energy of one point reads.
         self.width = len(self.sizes)
         if self.tables:
@@ -48,16 +47,15 @@ class Target:
         try:
             energies = np.array(self.problem.cost(points), dtype=np.float64)
         except CutShortError:
-            if time.monotonic() >= self.watch.deadline:
+            if self.watch.is_over:
                 raise self._out_of_time() from None
             raise InputError(
                 f"every evaluation failed. {self.first_failure()} Check the energy."
             ) from None
         barred = ~np.isfinite(energies)
         self.failures += int(barred.sum())
-        for excess, is_equality in self.problem.constraints:
-            amounts = excess(points)
-            barred |= ~((np.abs(amounts) if is_equality else amounts) <= 1e-9)
+        for constraint in self.problem.constraints:
+            barred |= ~constraint.holds(points)
         energies[barred] = np.inf
         return energies
 
@@ -88,7 +86,7 @@ class Target:
         self._reached = stage, share
         if self._progress:
             self._progress(stage, share)
-        if time.monotonic() > self.watch.deadline:
+        if self.watch.is_over:
             raise self._out_of_time()
 
     def room_for(self, draws: int) -> Ints:
@@ -101,9 +99,9 @@ class Target:
             )
         return np.empty((draws, count), self.compact)
 
-    def _out_of_time(self) -> ConvergenceError:
+    def _out_of_time(self) -> OutOfTimeError:
         stage, share = self._reached
-        return ConvergenceError(
+        return OutOfTimeError(
             f"ran out of time, {share:.0%} of the way through {stage.lower()}. "
             "Raise the time limit, or ask for fewer draws."
         )

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import softmax
 from pdgame.equilibrium.models import smooth
 from pdgame.equilibrium.models.smooth import Duals
 
@@ -40,7 +41,7 @@ class Effort:
         if width:  # Its net payoff has several peaks, so blend those that are nearly the highest.
             grid, net = self._scan(values)
             return np.asarray(
-                smooth.mean(smooth.softmax(net / (0.01 * math.sqrt(self._amount))), grid) - z
+                smooth.mean(softmax(net / (0.01 * math.sqrt(self._amount))), grid) - z
             )
         variance = smooth.mean(q, (values - smooth.mean(q, values)) ** 2)
         return np.asarray(smooth.positive(-z, 0.0) + variance / self._amount - 1)
@@ -56,5 +57,5 @@ class Effort:
     def _scan(self, values: Duals) -> tuple[Floats, Duals]:
         # The variance is under 1/4 and must reach the cost, and no β can cost more than the span.
         grid = np.append(0.0, np.geomspace(0.01, max(1 / self._amount, 1), 300))
-        responses = smooth.softmax(self._log_prior + grid[:, None] * values[..., None, :])
+        responses = softmax(self._log_prior + grid[:, None] * values[..., None, :])
         return grid, (responses * values[..., None, :]).sum(axis=-1) - self._amount * grid

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_sum, softmax
 from pdgame.equilibrium.models import smooth
 from pdgame.equilibrium.models.smooth import Duals
 
@@ -19,7 +20,7 @@ class Entropy:
     def __init__(self, size: int, alpha: float | None, log_prior: Floats | None) -> None:
         self.alpha = alpha or 1.0
         weights = np.zeros(size) if log_prior is None else log_prior
-        self.log_prior = weights - np.logaddexp.reduce(weights)
+        self.log_prior = weights - log_sum(weights)
         self.gain = size ** (self.alpha - 1) / self.alpha
 
     def logs(self, tilt: Duals, width: float) -> Duals:
@@ -42,14 +43,14 @@ class Entropy:
     def respond(self, scores: Floats) -> Floats:
         """The exact response, found on its own."""
         if self.alpha == 1:
-            return smooth.softmax(self.log_prior + scores)
+            return softmax(self.log_prior + scores)
         losses = self.gain * (scores.max() - scores)
         low, high = 0.0, float(self.tilt(np.zeros(len(scores))).max())  # The best action's tilt.
         for _ in range(100):
             middle = (low + high) / 2
             too_much = np.exp(self.logs(middle - losses, 0.0)).sum() > 1
             low, high = (low, middle) if too_much else (middle, high)
-        return smooth.softmax(self.logs(low - losses, 0.0))
+        return softmax(self.logs(low - losses, 0.0))
 
     def value(self, q: Floats) -> float:
         """The entropy of q, up to a constant."""

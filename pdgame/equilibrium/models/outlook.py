@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats, Ints
+from pdgame.equilibrium.boltzmann import softmax_each
 from pdgame.equilibrium.models.smooth import Duals
 from pdgame.errors import InputError
 from pdgame.game.behaviour import Models
@@ -29,11 +30,7 @@ class Outlook(NamedTuple):
     def chances(self, logs: Duals) -> Duals:
         """Of each column, given the log-probabilities of the inputs."""
         exponents = np.where(logs.real > -1e4, logs, -1e4) @ self.counts + self.log_ways
-        lengths = np.diff(self.starts)
-        tops = np.maximum.reduceat(exponents.real, self.starts[:-1], axis=-1)
-        weights = np.exp(exponents - np.repeat(tops, lengths, axis=-1))
-        totals = np.add.reduceat(weights, self.starts[:-1], axis=-1)
-        return np.asarray(weights / np.repeat(totals, lengths, axis=-1))
+        return softmax_each(self.starts, exponents)
 
 
 def outlooks(terms: Terms, models: Models) -> Iterator[Outlook]:

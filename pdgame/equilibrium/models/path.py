@@ -7,10 +7,9 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.equilibrium.models.exact import exact_point
 from pdgame.equilibrium.models.system import ModelSystem
-from pdgame.equilibrium.principal import ATTEMPTS, Care
-from pdgame.equilibrium.result import Event
+from pdgame.equilibrium.principal import ATTEMPTS, Care, Passed
 from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
-from pdgame.equilibrium.tracer import AT_LIMIT, FOLD, LOST, PATH_ROWS, RUNNING, STATE, follow
+from pdgame.equilibrium.tracer import AT_LIMIT, LOST, PATH_ROWS, RUNNING, STATE, follow
 from pdgame.equilibrium.watch import Watch
 from pdgame.game.behaviour import Models
 from pdgame.game.terms import Terms
@@ -59,13 +58,12 @@ def _attempt(system: ModelSystem, betas: Floats, to_limit: bool, watch: Watch, c
     state["fineness"], state["resolution"], rows[0, :-1] = *care, system.start
     state["slack"] = _SLACK if system.has_corners else 0.0
     answers, found = np.empty((len(targets) + to_limit, width)), np.empty((4, 3))
-    events: list[tuple[Event, float]] = []
+    passed = Passed()
     status, reached, stop = RUNNING, 0.0, None
     while status == RUNNING and stop is None:
         status = follow(system, state, rows, targets, answers, found, 1)
         reached = math.expm1(state["furthest"]) / span
-        for kind, beta, before in found[: state["events"]].tolist():
-            events.append((Event("fold" if kind == FOLD else "bifurcation", beta / span), before))
+        passed.add(found[: state["events"]], span)
         if status == LOST or state["steps"] + state["rejections"] > _MOST_STEPS / care.fineness:
             stop = _failure(system, reached)._replace(reason="lost" if status == LOST else "length")
         elif status == RUNNING and not watch.tick(reached):
@@ -80,8 +78,8 @@ def _attempt(system: ModelSystem, betas: Floats, to_limit: bool, watch: Watch, c
         if not (point := exact_point(system, answers[k, :-1], beta * span)):
             return Run(points, _failure(system, beta))
         # What happens while costs and constraints take hold is at no β of the user's.
-        passed = [e for e, before in events if before <= k and e.beta * span > _GRIPPED]
-        points.append(point._replace(beta=beta, events=tuple(passed), limit=limit))
+        events = tuple(event for event in passed.before(k) if event.beta * span > _GRIPPED)
+        points.append(point._replace(beta=beta, events=events, limit=limit))
     return Run(points, stop)
 
 

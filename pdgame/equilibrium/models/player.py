@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_sum
 from pdgame.equilibrium.models import smooth
 from pdgame.equilibrium.models.aims import Constraints, Maximin
 from pdgame.equilibrium.models.effort import Effort
@@ -68,8 +69,7 @@ class Player:
         width, ramp = ease * WIDTH, ease * RAMP
         grip = beta / (beta + ramp) if ease else np.ones_like(beta)
         logs, chances = self.entropy.logs(tilt, width), self.outlook.chances(others)
-        top = logs.real.max(axis=-1, keepdims=True)
-        log_total = top + np.log(np.exp(logs - top).sum(axis=-1, keepdims=True))
+        log_total = log_sum(logs)[..., None]
         q = np.exp(logs - log_total)
         nats = smooth.mean(q, tilt) - log_total
 

@@ -28,12 +28,6 @@ def log_positive1p(x: Duals, width: float) -> Duals:
     return np.where(depth.real > 40, log1p(x), np.where(depth.real > -35, near, below))
 
 
-def softmax(x: Duals) -> Duals:
-    """Along the last axis."""
-    weights = np.exp(x - x.real.max(axis=-1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
-
-
 def mean(q: Duals, values: Duals) -> Duals:
     """Along the last axis, which is kept."""
     return np.asarray((q * values).sum(axis=-1, keepdims=True))

@@ -10,6 +10,7 @@ from pdgame.equilibrium.models.outlook import outlooks
 from pdgame.equilibrium.models.player import RAMP, WIDTH, Player, Standing
 from pdgame.equilibrium.models.smooth import Duals
 from pdgame.equilibrium.response import LIMIT_REGRET, ROUNDING
+from pdgame.equilibrium.steps import longest_step, step_weight
 from pdgame.errors import InputError
 from pdgame.game.behaviour import Models
 from pdgame.game.terms import Terms, offsets
@@ -115,19 +116,17 @@ class ModelSystem:
 
     def weigh(self, x: Floats, out: Floats) -> None:
         out[:-1] = 1 / (1 + np.abs(x[:-1])) ** 2
-        out[self.tilts] = 1 / (1 + self._depths(x) ** 2 / 9) ** 2
+        out[self.tilts] = step_weight(self._depths(x))
         out[-1] = max(1.0, 0.1 / (abs(x[-1]) + RAMP) ** 2) if self.is_ramped else 1.0
 
     def reach(self, x: Floats, tangent: Floats) -> float:
-        room = 0.8 * np.maximum(-self._depths(x) - x[-1] - 2, 0) + 1.5
-        # As in `sparse`, a crowd's payoffs can change within a few deviations of its counts.
-        others = max(self.crowd - 1, 0)
-        spread = np.sqrt(others * np.exp(self.logs(x[:-1], 1.0)) @ tangent[self.tilts] ** 2)
+        slopes = tangent[self.tilts]
+        variance = max(self.crowd - 1, 0) * np.exp(self.logs(x[:-1], 1.0)) @ slopes**2
         corners = self._corners(x)
         speeds = self._corners(x + tangent) - corners
         gaps = np.where(corners * speeds < 0, 0.8, 3.0) * np.abs(corners) + 2 * WIDTH
-        turning = np.max(np.abs(speeds) / gaps, initial=0.0)
-        return float(1 / max(np.max(tangent[self.tilts] / room), spread / 4, turning, 1e-300))
+        turning = np.max(np.abs(speeds) / gaps, initial=1e-300)
+        return min(longest_step(self._depths(x), slopes, x[-1], variance), float(1 / turning))
 
     def nears_limit(self, x: Floats) -> bool:
         return self._regrets_are_within(x, 1e3 * LIMIT_REGRET)

@@ -78,10 +78,8 @@ class Forecaster:
             given = np.asarray(outcomes, dtype=np.float64)
         except (TypeError, ValueError, OverflowError):
             raise InputError(f"outcomes must be numbers, got {outcomes!r:.60}.") from None
-        if not given.ndim or given.shape[1:] not in (
-            (self.dimension,),
-            () if self.dimension == 1 else None,
-        ):
+        is_flat = self.dimension == given.ndim == 1
+        if not is_flat and given.shape[1:] != (self.dimension,):
             raise InputError(
                 f"each outcome must have {self.dimension} numbers, got the shape {given.shape[1:]}."
             )

@@ -19,7 +19,7 @@ from pdgame.learning.rounds import BuiltIn, Learner
 from pdgame.learning.rules.blocks import Blocks, arrange, forecasts_for, neighbours
 from pdgame.learning.rules.responders import FORECASTS, Responders
 from pdgame.learning.stakes import player_betas, stakes_of
-from pdgame.messages import quoted, suggestion
+from pdgame.messages import check_choice
 from pdgame.seeds import checked_whole
 
 SCOPES = ("public", "individual", "local")
@@ -44,12 +44,8 @@ class Calibration(BuiltIn):
     name = "calibration"
 
     def __post_init__(self) -> None:
-        for what, value, known in (
-            ("forecast", self.forecast, FORECASTS),
-            ("scope", self.scope, SCOPES),
-        ):
-            if value not in known:
-                raise InputError(f"there is no {what} {quoted(value)}. {suggestion(value, known)}")
+        check_choice("forecast", self.forecast, FORECASTS)
+        check_choice("scope", self.scope, SCOPES)
         checked_whole("the resolution", self.resolution, 1, MOST_RESOLUTION)
         if (self.forecast, self.scope) == ("trust", "individual"):
             raise InputError(

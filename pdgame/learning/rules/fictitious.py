@@ -9,8 +9,8 @@ import numpy as np
 from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel_methods
 from pdgame.equilibrium.betas import Beta
+from pdgame.equilibrium.boltzmann import boltzmann
 from pdgame.equilibrium.rationality import Play, checked_play
-from pdgame.equilibrium.response import boltzmann
 from pdgame.errors import InputError
 from pdgame.game.game import Game
 from pdgame.game.profile import totals
@@ -50,8 +50,10 @@ class SmoothFictitiousPlay(BuiltIn):
     name = "smooth-fictitious-play"
 
     def __post_init__(self) -> None:
-        if not 0 <= self.step <= 1:
-            raise InputError(f"the step must be from 0 (which means 1/t) to 1, got {self.step}.")
+        if self.step != 0 and not 1e-100 <= self.step <= 1:
+            raise InputError(
+                f"the step must be 0, which means 1/t, or from 1e-100 to 1, got {self.step}."
+            )
 
     def __call__(self, game: Game, players: Ints, rng: np.random.Generator) -> Learner:
         return _believers(game, players, rng, self.start, player_betas(game, self.beta), self.step)

@@ -14,7 +14,7 @@ from pdgame.learning.rules.calibration import Calibration
 from pdgame.learning.rules.fictitious import FictitiousPlay, SmoothFictitiousPlay
 from pdgame.learning.rules.regret import RegretMatching
 from pdgame.learning.rules.testing import RegretTesting
-from pdgame.messages import quoted, suggestion
+from pdgame.messages import check_choice, quoted, suggestion
 
 RULES: dict[str, Any] = {
     rule.name: rule
@@ -60,8 +60,7 @@ def followed(game: Game, rules: Rules, settings: Mapping[str, Any]) -> list[Foll
                 f"a rule is given for {quoted(str(player))}, who is no player. "
                 f"{suggestion(str(player), numbers)}"
             )
-        distinct += [] if rule in distinct else [rule]
-        choices[numbers.get(player, slice(None))] = distinct.index(rule)
+        choices[numbers.get(player, slice(None))] = _place(rule, distinct)
     if choices.min() < 0:
         raise InputError(
             f"no rule is given for {quoted(game.players[int(choices.argmin())])}. "
@@ -71,6 +70,8 @@ def followed(game: Game, rules: Rules, settings: Mapping[str, Any]) -> list[Foll
     for number, rule in enumerate(distinct):
         if isinstance(rule, str):
             rule = _named(rule, settings, used)
+        elif any(rule is type(known) for known in RULES.values()):
+            raise InputError("a built-in rule needs its brackets, as in RegretMatching().")
         elif not callable(rule):
             raise InputError(
                 f"a rule must be a name or a callable that starts one, got {rule!r:.60}."
@@ -91,9 +92,17 @@ def followed(game: Game, rules: Rules, settings: Mapping[str, Any]) -> list[Foll
     return groups
 
 
+def _place(rule: str | Rule, distinct: list[str | Rule]) -> int:
+    """Where a rule is in the list, to which it is added if new."""
+    try:
+        return distinct.index(rule)
+    except ValueError:  # Also from comparing rules that hold arrays, which then count as distinct.
+        distinct.append(rule)
+        return len(distinct) - 1
+
+
 def _named(name: str, settings: Mapping[str, Any], used: set[str]) -> Rule:
-    if name not in RULES:
-        raise InputError(f"there is no rule {quoted(name)}. {suggestion(name, RULES)}")
+    check_choice("rule", name, RULES)
     own = settings.keys() & _settings_of(RULES[name])
     used.update(own)
     rule: Rule = replace(RULES[name], **{key: settings[key] for key in own})

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel, kernel_methods
-from pdgame.equilibrium.response import boltzmann
+from pdgame.equilibrium.boltzmann import boltzmann
 from pdgame.game.values import player_gains
 from pdgame.learning.forecasts.state import Forecasts, forecast, learn_outcome
 from pdgame.learning.rounds import Round

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.watch import OutOfTimeError
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.messages import counted, quoted
 from pdgame.population.meanfield.concavity import is_concave
@@ -39,15 +40,16 @@ def play_on_grid(job: Job) -> MeanField:
     best = _play(job, grid, start)
     concave = is_concave(grid, [moment.features for moment in best.history])
     starts = job.asked.starts or (1 if concave or problem.start or job.asked.steps else STARTS)
-    ends, failures = [best.history[-1]], 0
+    ends, failures = [best.history[-1]] * best.converged, 0
     for logs in _other_starts(job, grid, starts - 1):
         try:
             run = _play(job, grid, logs)
+        except OutOfTimeError:
+            raise
         except ConvergenceError:
-            job.tick(1.0)  # Running out of time is no fault of this start.
             failures += 1
             continue
-        if not any(_same(run.history[-1], end) for end in ends):
+        if run.converged and not any(_same(run.history[-1], end) for end in ends):
             ends.append(run.history[-1])
         if run.state.value > best.state.value + 1e3 * TOLERANCE * (1 + abs(best.state.value)):
             best = run
@@ -170,9 +172,9 @@ def _other_starts(job: Job, grid: Grid, count: int) -> Iterator[Floats]:
 
 
 def _same(one: Moment, other: Moment) -> bool:
-    near = np.abs(one.mean - other.mean) > 1e-3 * np.sqrt(one.variance) + 1e-9 * np.abs(one.mean)
+    apart = np.abs(one.mean - other.mean) > 1e-3 * np.sqrt(one.variance) + 1e-9 * np.abs(one.mean)
     return (
-        not near.any()
+        not apart.any()
         and math.isclose(one.value, other.value, rel_tol=1e-7, abs_tol=1e-9)
         and np.allclose(one.features, other.features, rtol=1e-3, atol=1e-4)
     )

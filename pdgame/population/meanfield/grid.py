@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.errors import InputError
-from pdgame.game.profile import log_normalised
 from pdgame.messages import quoted
 from pdgame.population.meanfield.functions import check_finite
 from pdgame.population.meanfield.problem import MeanFieldProblem

@@ -1,12 +1,11 @@
 """What every method is given."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from pdgame.errors import ConvergenceError
+from pdgame.equilibrium.watch import OutOfTimeError, Watch
 from pdgame.population.meanfield.problem import MeanFieldProblem
 from pdgame.population.meanfield.result import Settings
 
@@ -22,16 +21,16 @@ class Job:
     asked: Settings  # None where the method is to choose.
     seed: int
     rng: np.random.Generator
-    deadline: float
+    watch: Watch
     progress: Callable[[float], None] | None
 
     def tick(self, share: float | None = None) -> None:
         """Report progress, and stop if the time is up."""
         if self.progress and share is not None:
             self.progress(min(share, 1.0))
-        if time.monotonic() > self.deadline:
+        if self.watch.is_over:
             done = "before the first step" if share is None else f"about {share:.0%} of the way"
             smaller = "grid points" if self.method == "grid" else "--particles"
-            raise ConvergenceError(
+            raise OutOfTimeError(
                 f"ran out of time {done}. Raise --time-limit, or try a lower β or fewer {smaller}."
             )

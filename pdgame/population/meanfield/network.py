@@ -184,7 +184,7 @@ def _table(given: Any, width: int, what: str = "inputs") -> Floats:
         if what == "inputs" and hasattr(given, "keys"):
             given = np.column_stack([given[name] for name in given])
         array = np.array(given, dtype=np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(
             f"the {what} must be numbers, in columns of one length. Found {quoted(repr(given))}."
         ) from None

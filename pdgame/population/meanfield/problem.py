@@ -207,6 +207,9 @@ def meanfield_problem(
     >>> meanfield_problem({"x": [-1, 1]}, features={"s": lambda x: x[0]}, interaction="s**2 / 2")
     MeanFieldProblem('', variables=['x'], beta=None)
     """
+    for what, named in ("variables", variables), ("features", features), ("parameters", parameters):
+        if named and not (isinstance(named, Mapping) and all(isinstance(k, str) for k in named)):
+            raise InputError(f"the {what} must be a mapping from their names, got {named!r:.60}.")
     features, parameters = dict(features or {}), dict(parameters or {})
     _check_names(variables, features, parameters, has_kernel=kernel is not None)
     own = tuple(variable_of(name, given) for name, given in variables.items())

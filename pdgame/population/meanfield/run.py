@@ -8,7 +8,7 @@ import numpy as np
 
 from pdgame.equilibrium.watch import new_watch
 from pdgame.errors import InputError
-from pdgame.messages import quoted, suggestion
+from pdgame.messages import check_choice, quoted
 from pdgame.population.meanfield.fictitious import play_on_grid
 from pdgame.population.meanfield.functions import Stated
 from pdgame.population.meanfield.grid import check_fits, misfit
@@ -69,13 +69,13 @@ def meanfield(
             "the problem must come from load_meanfield, meanfield_problem or network_problem, "
             f"got {type(problem).__name__}."
         )
-    deadline = new_watch(time_limit, None, None).deadline
+    watch = new_watch(time_limit)
     beta, seed = checked_beta(problem.beta if beta is None else beta), checked_seed(seed)
     chosen = _method(problem, method)
     asked = Settings(step, langevin_step, particles, chains, inner_steps, steps, starts, tolerance)
     _check_settings(asked, chosen)
     problem = problem if start is None else problem.starting(start)
-    job = Job(problem, beta, chosen, asked, seed, np.random.default_rng(seed), deadline, progress)
+    job = Job(problem, beta, chosen, asked, seed, np.random.default_rng(seed), watch, progress)
     with np.errstate(all="ignore"):  # Each method looks for what is not finite, and says why.
         result = play_on_grid(job) if chosen == "grid" else play_with_particles(job)
     if method is None and chosen != "grid" and any(v.points for v in problem.variables):
@@ -88,9 +88,7 @@ def _method(problem: MeanFieldProblem, method: str | None) -> str:
     listed = [variable.name for variable in problem.variables if variable.labels]
     if method is None:
         method = "particles" if misfit(problem) and not listed else "grid"
-    if method not in METHODS:
-        name = str(method)
-        raise InputError(f"there is no method {quoted(name)}. {suggestion(name, METHODS)}")
+    check_choice("method", method, METHODS)
     if method == "grid":
         check_fits(problem)
     elif listed:

@@ -78,7 +78,7 @@ def variable_of(name: str, given: Any) -> Variable:
             return Variable(name, labels=tuple(map(str, given)), numbers=numbers)
     except InputError:
         raise
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(
         f'the variable {quoted(name)} must be {{"range": (low, high), "points": n}}, a list of '

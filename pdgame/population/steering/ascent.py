@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.watch import OutOfTimeError
 from pdgame.errors import ConvergenceError
+from pdgame.population.steering.clock import Clock
 from pdgame.population.steering.feasible import Feasible
 from pdgame.population.steering.model import Model
-from pdgame.population.steering.plan import Clock, OutOfTime
 from pdgame.population.steering.result import Mark, Walk
 
 DEFAULT_ROUNDS = 300
@@ -54,7 +55,7 @@ class Landscape:
         """As `at`, but a decision without a steady state is merely no candidate."""
         try:
             return self.at(point)
-        except OutOfTime:
+        except OutOfTimeError:
             raise
         except ConvergenceError:
             return None

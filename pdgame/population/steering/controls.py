@@ -10,7 +10,7 @@ from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.game.game import Game
 from pdgame.game.terms import Terms, frozen
-from pdgame.game.values import action_gains
+from pdgame.game.values import action_values
 from pdgame.messages import located, quoted, suggestion
 from pdgame.population.steering.feasible import LARGEST
 
@@ -40,7 +40,7 @@ class Controls:
                 "the game has no parameters to control. Add one, as in parameters: {tax: 0}, and "
                 "use it in the payoffs."
             )
-        if not given:
+        if not isinstance(given, Mapping) or not given:
             raise InputError(f"name a parameter to control, as in {next(iter(game.parameters))}.")
         self.game = game
         self.ranges = {name: _checked(game, name, control) for name, control in given.items()}
@@ -171,12 +171,6 @@ def check_size(terms: Terms, controls: int = 1) -> None:
         own = np.repeat(sizes, np.diff(terms.term_start))
         others = np.add.reduceat(sizes[terms.scopes], terms.scope_start[:-1]) - own
         check(int(own @ others), MAX_COUPLINGS, "pairs of actions that affect each other")
-
-
-def action_values(terms: Terms, play: Floats) -> Floats:
-    """What each action pays against this play."""
-    values, gains, _ = action_gains(terms, play)
-    return np.repeat(values, np.diff(terms.first)) + gains
 
 
 def _checked(game: Game, name: str, given: Control | tuple[float, float]) -> Control:

@@ -71,8 +71,8 @@ def stability(couplings: Couplings, play: Floats, betas: Floats, damping: float)
     else:
         return Stability(None, None, None)
     # Each player's probabilities sum to 1, which adds a rate of 0 that no play can excite.
-    moving = rates[np.abs(rates) > 1e-7] if len(rates[np.abs(rates) > 1e-7]) else np.zeros(1)
-    if len(moving) < len(live) - len(betas) and condition is not None:
+    moving = rates[np.abs(rates) > 1e-7]
+    if not len(moving) or (len(moving) < len(live) - len(betas) and condition is not None):
         moving = np.append(moving, 0)
     radius = float(np.abs(1 - damping + damping * moving).max())
     return Stability(radius, all_decay(rates), float(np.abs(1 - rates).min()), condition)

@@ -3,20 +3,20 @@
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.equilibrium.betas import Beta, checked_beta, refuse_models
+from pdgame.equilibrium.betas import Beta, checked_beta, each_beta, refuse_models
+from pdgame.equilibrium.boltzmann import softmax_each
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.equilibrium.solve import check_game, solve
+from pdgame.equilibrium.solve import solve
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.game.couplings import Couplings
-from pdgame.game.game import Game
-from pdgame.game.profile import log_normalised
+from pdgame.game.game import Game, check_game
 from pdgame.game.values import action_gains
 from pdgame.population.steering import feedback
+from pdgame.population.steering.clock import Clock
 from pdgame.population.steering.controls import Controls, GivenControls
 from pdgame.population.steering.feasible import bounded
 from pdgame.population.steering.model import EVERYONE, Model, Stability, Who, check_between
 from pdgame.population.steering.objective import SUMS, Objective
-from pdgame.population.steering.plan import Clock
 
 
 class Incentives(Model):
@@ -55,8 +55,7 @@ class Incentives(Model):
             len(self.names)
         )
         self._objective = Objective(objective, self.controls)
-        own = [*self.beta.values()] if isinstance(self.beta, dict) else self.beta
-        self._own_betas = np.broadcast_to(own, len(game.players))
+        self._own_betas = each_beta(game, self.beta)
         self._betas, self._first = np.repeat(self._own_betas, game.sizes), game.terms.first
 
     def equilibrium(self, decision: Floats, clock: Clock | None = None) -> Equilibrium:
@@ -77,7 +76,7 @@ class Incentives(Model):
 
     def advance(self, state: Floats, decision: Floats) -> Floats:
         gains = action_gains(self.controls.at(decision).terms, state)[1]
-        response = np.exp(log_normalised(self._first, self._betas * gains))
+        response: Floats = softmax_each(self._first, self._betas * gains)
         return state + self.damping * (response - state)
 
     def settle(self, decision: Floats, clock: Clock | None = None) -> Floats:

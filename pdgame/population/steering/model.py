@@ -8,15 +8,17 @@ H = (I − A)⁻¹B, and the *composite gradient* is ∇ᵤΦ + Hᵀ∇ₚΦ.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from numbers import Real
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints
+from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.errors import ConvergenceError, InputError
-from pdgame.population.steering.feasible import Feasible
-from pdgame.population.steering.plan import Clock, Plan
+from pdgame.population.steering.clock import Clock
+from pdgame.population.steering.feasible import LARGEST, Feasible
+from pdgame.population.steering.plan import Plan
 
 Who: TypeAlias = Ints | slice
 EVERYONE = slice(None)
@@ -152,6 +154,8 @@ def check_numbers(count: float, what: str, remedy: str) -> None:
 
 def check_between(name: str, value: float, low: float, high: float = 1e100) -> None:
     """Refuse a parameter outside a closed range."""
+    if not isinstance(value, Real):
+        raise InputError(f"{name} must be a number, got {value!r}.")
     if not low <= value <= high:
         span = f"from {low:g} to {high:g}" if high < 1e100 else f"finite and at least {low:g}"
         raise InputError(f"{name} must be {span if low > -1e100 else 'finite'}, got {value:g}.")
@@ -159,10 +163,9 @@ def check_between(name: str, value: float, low: float, high: float = 1e100) -> N
 
 def checked_array(given: ArrayLike, what: str) -> Floats:
     """A caller's numbers, all finite."""
-    try:
-        array = np.array(given, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        array = np.empty(0)
-    if not array.size or not np.isfinite(array).all():
-        raise InputError(f"{what} must be finite numbers, in rows of one length.")
+    array = as_floats(given)
+    if not array.size or not (np.abs(array) <= LARGEST).all():
+        raise InputError(
+            f"{what} must be finite numbers, at most {LARGEST:g} in size, in rows of one length."
+        )
     return array

@@ -18,8 +18,9 @@ from pdgame.game.formula import CONSTANTS, Formula
 from pdgame.game.game import Game
 from pdgame.game.profile import totals
 from pdgame.game.terms import Terms
+from pdgame.game.values import action_values
 from pdgame.messages import quoted, suggestion
-from pdgame.population.steering.controls import Controls, action_values
+from pdgame.population.steering.controls import Controls
 
 SUMS = ("welfare", "revenue", "payoffs")
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.errors import ConvergenceError, InputError
+from pdgame.population.steering.clock import Clock
 from pdgame.population.steering.model import EVERYONE, Model, Population
-from pdgame.population.steering.plan import Clock, Plan
+from pdgame.population.steering.plan import Plan
 from pdgame.population.steering.result import Mark, Walk
 from pdgame.population.steering.sensitivities import Estimate, Recursion
 

@@ -1,15 +1,12 @@
-"""The settings of a run, and its clock."""
+"""The settings of a run."""
 
-import copy
 import math
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
-from pdgame.errors import ConvergenceError, InputError
-from pdgame.messages import listed
+from pdgame.errors import InputError
+from pdgame.messages import check_choice
 from pdgame.seeds import checked_whole
 
 METHODS = ("composite", "vanilla", "derivative-free")
@@ -33,9 +30,8 @@ class Plan:
     sensitivity: str = "adjoint"
 
     def __post_init__(self) -> None:
-        for name, known in (("method", (*METHODS, "all")), ("sensitivity", SENSITIVITIES)):
-            if (given := getattr(self, name)) not in known:
-                raise InputError(f"there is no {name} {given!r}. Choose from {listed(known)}.")
+        check_choice("method", self.method, (*METHODS, "all"))
+        check_choice("sensitivity", self.sensitivity, SENSITIVITIES)
         if self.rounds is not None:
             checked_whole("the number of rounds", self.rounds, 1, MAX_ROUNDS)
         if self.batch is not None:
@@ -66,49 +62,3 @@ class Plan:
     def is_probing(self, method: str) -> bool:
         is_estimating = method == "composite" and self.sensitivity == "estimated"
         return is_estimating or method == "derivative-free"
-
-
-class OutOfTime(ConvergenceError):
-    """Unlike a steady state that is not found, this ends the whole search."""
-
-
-class Clock:
-    """Keeps the time limit, and tells `progress` what share of all the stages is done."""
-
-    def __init__(
-        self,
-        time_limit: float | None = None,
-        progress: Callable[[float], None] | None = None,
-        stages: int = 1,
-    ) -> None:
-        if time_limit is not None and not time_limit > 0:
-            raise InputError(f"the time limit must be more than 0 seconds, got {time_limit}.")
-        self._deadline = time.monotonic() + (time_limit or math.inf)
-        self._progress, self._stages = progress, stages
-        self._stage, self._activity, self._share, self._round = -1, "the first steady state", 0.0, 0
-
-    def begin(self, activity: str) -> None:
-        self._stage, self._activity, self._share, self._round = self._stage + 1, activity, 0.0, 0
-
-    def quiet(self) -> "Clock":
-        """The same limit, for preliminary work that is not to count as progress."""
-        other = copy.copy(self)
-        other._progress = None
-        return other
-
-    def tick(self, number: int, share: float) -> None:
-        """Note that round `number` begins, with this share of the stage done."""
-        self._round, self._share = number, max(self._share, share)
-        if self._progress:
-            self._progress((self._stage + min(self._share, 1.0)) / self._stages)
-        self.left()
-
-    def left(self) -> float | None:
-        """The seconds that remain, if there is a limit. Raises once there are none."""
-        if (seconds := self._deadline - time.monotonic()) <= 0:
-            place = f"round {self._round:,} of " if self._round else ""
-            raise OutOfTime(
-                f"ran out of time in {place}{self._activity}. "
-                "Allow more time, or ask for fewer rounds."
-            )
-        return seconds if seconds < math.inf else None

@@ -51,7 +51,7 @@ class Polarised(Population):
             first[:, 0] = np.abs(first[:, 0])
         else:
             first = checked_array(opinions, "the opinions")
-            if first.ndim != 2 or first.shape[1] < 2 or not first.any(axis=1).all():
+            if first.ndim != 2 or first.shape[1] < 2 or not _lengths(first).all():
                 raise InputError("each opinion must be a list of two or more numbers, not all 0.")
         self.opinions = np.asfortranarray(first / _lengths(first))  # Long columns are quicker.
         self.memory, self.pull, self.feasible = memory, pull, Ball()

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import softmax
 from pdgame.errors import InputError
+from pdgame.population.steering.clock import Clock
 from pdgame.population.steering.feasible import Budget
 from pdgame.population.steering.model import (
     EVERYONE,
@@ -14,7 +16,7 @@ from pdgame.population.steering.model import (
     check_between,
     checked_array,
 )
-from pdgame.population.steering.plan import Clock, Plan
+from pdgame.population.steering.plan import Plan
 from pdgame.seeds import checked_whole
 
 MAX_ITEMS = 100_000
@@ -96,8 +98,7 @@ class Recommender(Population):
         return {"revenue": float(shares @ decision), "entropy": float(-shares @ _logs(shares))}
 
     def _bargains(self, decision: Floats) -> Floats:
-        weights = np.exp(self.thrift * (decision.min() - decision))
-        return np.asarray(weights / weights.sum())
+        return softmax(self.thrift * (decision.min() - decision))
 
 
 def _logs(shares: Floats) -> Floats:

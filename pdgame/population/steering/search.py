@@ -3,10 +3,10 @@
 import numpy as np
 
 from pdgame.arrays import Floats
-from pdgame.population.steering.ascent import Landscape, Point, climb
+from pdgame.population.steering.ascent import Landscape, climb
+from pdgame.population.steering.clock import Clock
 from pdgame.population.steering.feasible import Box, Budget
 from pdgame.population.steering.incentives import Incentives
-from pdgame.population.steering.plan import Clock
 from pdgame.population.steering.result import Benchmark, Walk
 
 _SCAN = 32  # Decisions tried for each control, up to four.
@@ -38,9 +38,8 @@ def search(
     walks = [climb(land, uniform, rounds)]
     if len(start) <= _FEW_PLAYERS:
         walks.append(_scan_and_climb(land, start, rounds))
-    elif (
-        walks[0].rounds == 0
-    ):  # Among equals, treating all alike is stationary, but may be a saddle.
+    elif walks[0].rounds == 0:
+        # Among equals, treating all alike is stationary, but may be a saddle.
         nudge = 0.05 * box.widths(len(start)) * rng.standard_normal(len(start))
         if nudged := land.tried(box.project(uniform.decision + nudge)):
             walks.append(climb(land, nudged, rounds))
@@ -55,8 +54,7 @@ def _scan_and_climb(land: Landscape, start: Floats, rounds: int) -> Walk:
     grid = np.tile(np.linspace(0, 1, count + 1), (size, 1))
     shares = np.random.default_rng(0).permuted(grid, axis=1).T
     decisions = np.unique([box.project(box.low + s * (box.high - box.low)) for s in shares], axis=0)
-    here = land.at(start)
-    best: Point = here
+    best = land.at(start)
     for decision in decisions:
         if (point := land.tried(decision)) and _beats(point.value, best.value):
             best = point

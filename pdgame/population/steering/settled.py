@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from pdgame.population.steering.ascent import DEFAULT_ROUNDS, Landscape, Point
+from pdgame.population.steering.ascent import Landscape, Point
 from pdgame.population.steering.result import Mark, Walk
 
 
-def vanilla(land: Landscape, here: Point, rounds: int = DEFAULT_ROUNDS) -> Walk:
+def vanilla(land: Landscape, here: Point, rounds: int) -> Walk:
     """Follow ∇ᵤΦ, with a stride that halves whenever the direction turns back."""
     feasible, marks = land.feasible, [Mark(0, here.decision[:1].copy(), here.value)]
     widths = feasible.widths(len(here.decision))

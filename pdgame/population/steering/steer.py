@@ -10,11 +10,12 @@ from pdgame.arrays import Floats
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.population.steering import settled
 from pdgame.population.steering.ascent import DEFAULT_ROUNDS, Landscape, Point, climb
+from pdgame.population.steering.clock import Clock
 from pdgame.population.steering.feasible import Feasible
 from pdgame.population.steering.incentives import Incentives
 from pdgame.population.steering.model import Model, checked_array
 from pdgame.population.steering.online import steer_online
-from pdgame.population.steering.plan import Clock, Plan
+from pdgame.population.steering.plan import Plan
 from pdgame.population.steering.result import Benchmark, Steering, Walk
 from pdgame.population.steering.search import search
 from pdgame.population.steering.verdict import judged, warnings_of
@@ -54,6 +55,8 @@ def steer(
     plan = plan.with_batch(batch)
     is_online = any(plan.step_of(name) for name in plan.methods)
     _check_plan(plan)
+    if not isinstance(feasible, Feasible | None):
+        raise InputError(f"feasible must be a Box, a Ball or a Budget, got {feasible!r:.60}.")
     if feasible is not None and isinstance(model, Incentives):
         raise InputError("a game's decision is bounded by its controls and budget. Give those.")
     model = copy.copy(model)

@@ -5,12 +5,14 @@ import math
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import softmax
 from pdgame.errors import InputError
 from pdgame.game.formula import Formula
 from pdgame.messages import quoted
+from pdgame.population.steering.clock import Clock
 from pdgame.population.steering.feasible import Box
 from pdgame.population.steering.model import EVERYONE, Population, Who, check_between
-from pdgame.population.steering.plan import Clock, Plan
+from pdgame.population.steering.plan import Plan
 
 _VARYING = ("share", "toll", "welfare", "revenue")
 
@@ -86,8 +88,7 @@ class Toll(Population):
 
     def _response(self, share: float, toll: float) -> float:
         lead = self.beta * (self.detour - self.congestion * share - toll)
-        odds = math.exp(-abs(lead))
-        return (1 if lead > 0 else odds) / (1 + odds)
+        return float(softmax(np.array([lead, 0.0]))[0])
 
     def _variables(self, share: float, toll: float) -> dict[str, float]:
         return {
