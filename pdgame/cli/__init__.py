@@ -55,6 +55,7 @@ class _Commands(click.Group):
             advice = (
                 "To solve it, run: pdgame solve FILE" if "." in name else suggestion(name, COMMANDS)
             )
+            advice = "Add --plot FILE to a command." if name == "plot" else advice
             ctx.fail(f"there is no command {quoted(name)}. {advice}")
         return super().resolve_command(ctx, args)
 

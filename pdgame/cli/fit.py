@@ -17,6 +17,15 @@ from pdgame.formats.files import load
 from pdgame.messages import quoted
 from pdgame.report.fit import FitView, SeparateFitsView, sentences
 
+column_option = click.option(
+    "--column",
+    "columns",
+    metavar="NAME=HEADER",
+    multiple=True,
+    callback=lambda _context, _option, texts: _columns(texts),
+    help="Use your own header, as in action=choice. group= ignores a column. May be repeated.",
+)
+
 
 @click.command("fit")
 @click.argument("data", metavar="DATA.csv", type=options.PATH)
@@ -39,13 +48,7 @@ from pdgame.report.fit import FitView, SeparateFitsView, sentences
     help="Fit this parameter of the game too, from its present value. May be repeated.",
 )
 @click.option("--by", metavar="COLUMN", help="Fit each value of this column separately.")
-@click.option(
-    "--column",
-    "renamed",
-    metavar="NAME=HEADER",
-    multiple=True,
-    help="Use your own header, as in action=choice. group= ignores a column. May be repeated.",
-)
+@column_option
 @click.option(
     "--branch",
     type=click.Choice(BRANCHES),
@@ -77,7 +80,7 @@ def command(
     data: str,
     source: str | None,
     by: str | None,
-    renamed: tuple[str, ...],
+    columns: dict[str, str],
     settings: tuple[str, ...],
     plot: str | None,
     output: Output,
@@ -109,9 +112,7 @@ def command(
 
         bar.begin("Reading")
         game = None if source is None else load(source)
-        samples = read_samples(
-            data, game, by=by, columns=_columns(renamed), parameters=one_setting(settings)
-        )
+        samples = read_samples(data, game, by=by, columns=columns, parameters=one_setting(settings))
         first = next(iter(samples.values()))
         inputs = [data, *first.sources, *([source, *game.sources] if source and game else [])]
         with output.open(inputs) as stream:
@@ -127,11 +128,12 @@ def command(
                 output.write(
                     FitView(fits[""]) if by is None else SeparateFitsView(by, fits), stream
                 )
-        if output.format == "csv":  # It has no place for words.
+        if output.format in ("csv", "html"):  # The first has no place for words.
             for key, result in fits.items():
                 for sentence in sentences(result):
                     remark(f"{by} {key}: {sentence}" if key else sentence)
-        options.draw(fits[""], plot, bar)
+        if by is None:
+            options.draw(fits[""], plot, bar)
 
 
 def _columns(texts: Sequence[str]) -> dict[str, str]:

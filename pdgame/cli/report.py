@@ -2,7 +2,8 @@
 
 import click
 
-from pdgame.cli import options
+from pdgame.cli import options, remark
+from pdgame.cli.fit import column_option
 from pdgame.cli.output import Output
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta
@@ -28,6 +29,7 @@ from pdgame.errors import InputError
     type=options.PATH,
     help="Also fit β to these choices. For more options, use fit -o FILE.html.",
 )
+@column_option
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="Fix the fit's bootstrap.")
 def command(
     source: str,
@@ -35,6 +37,7 @@ def command(
     beta: str | None,
     settings: tuple[str, ...],
     data: str | None,
+    columns: dict[str, str],
     seed: int | None,
 ) -> None:
     """Write one page with GAME, its equilibria as β changes, and any fit to data.
@@ -61,9 +64,11 @@ def command(
                 "the cost with pdgame fit --estimate."
             )
         if data is not None:
-            choices = read_choices(data, game)
+            choices = read_choices(data, game, columns=columns)
             inputs += [data, *choices.sources]
         with Output(path, "html", header=True, is_default=False).open(inputs) as stream:
             bar.begin("Solving")
             fitted = None if choices is None else fit_choices(choices, seed=seed)
             stream.write(html_report(game, beta=asked, fit=fitted))
+        for sentence in fitted.remarks if fitted else ():
+            remark(sentence)

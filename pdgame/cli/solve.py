@@ -7,10 +7,10 @@ import click
 from pdgame.cli import options, remark
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
-from pdgame.cli.values import one_beta
+from pdgame.cli.values import one_beta, one_setting
 from pdgame.equilibrium.solve import Update, anneal, solve
 from pdgame.report.play import MAX_PLAYERS
-from pdgame.report.solution import SolutionView, model_warnings
+from pdgame.report.solution import SolutionView, model_warnings, remarks
 from pdgame.report.summary import is_large
 
 
@@ -82,8 +82,9 @@ def command(
                 ladder, result = [], solve(game, asked, start=play, **how)
             bar.begin("Writing")
             long = is_large(game) if long is None else long
-            output.write(SolutionView(source, result, ladder, long), stream)
+            output.write(SolutionView(source, result, ladder, long, one_setting(settings)), stream)
         if output.format == "csv":  # It has no place for words.
-            for sentence in model_warnings(result):
+            passed = result.events and not is_large(game)
+            for sentence in remarks(result) if passed else model_warnings(result):
                 remark(sentence)
         options.draw(result, plot, bar)

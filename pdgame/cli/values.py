@@ -77,8 +77,8 @@ def one_setting(texts: Sequence[str]) -> dict[str, Setting]:
     for name, values in grid.items():
         if len(values) > 1:
             raise InputError(
-                f"--set: {name} has several values, and this command takes one. Use pdgame sweep, "
-                f"or give each player its own, as in {name}=[1,2]."
+                f"--set: {name} has several values, and this command takes one. For a game, use "
+                f"pdgame sweep, or give each player its own, as in {name}=[1,2]."
             )
     return {name: values[0] for name, values in grid.items()}
 

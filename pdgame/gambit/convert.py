@@ -21,6 +21,18 @@ def flat_profile(profile: Any) -> Floats:
     return np.array([float(chance) for strategy in profile for _, chance in strategy])
 
 
+def strategy_labels(game: Any) -> list[list[str]]:
+    """Each player's strategies. Gambit numbers those of a tree, which here go by their moves."""
+    labels = [list(game.get_strategies(player)) for player in game.players]
+    for own, player in zip(labels, game.players, strict=True):
+        if isinstance(game, pygambit.ExtensiveGame):
+            plans = [
+                "/".join(move for _, move in game.get_behavior(player, k).items()) for k in own
+            ]
+            own[:] = plans if all(plans) and len(set(plans)) == len(plans) else own
+    return labels
+
+
 def _rational(value: float) -> Fraction:
     """Gambit computes exactly, so a payoff typed as 1/3 has to reach it as 1/3."""
     simple = Fraction(value).limit_denominator(10**6)

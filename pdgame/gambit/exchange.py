@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from pdgame.arrays import Floats
 from pdgame.equilibrium.betas import refuse_models
 from pdgame.equilibrium.result import Equilibrium
@@ -23,16 +21,19 @@ def from_gambit(source: Any) -> Game | list[Floats]:
     require_pygambit()
     import pygambit
 
+    from pdgame.gambit.convert import flat_profile, strategy_labels
+
+    source = getattr(source, "profile", source)  # As in the results of pygambit.qre.
     if isinstance(source, pygambit.MixedStrategyProfile):
-        return [np.array([float(chance) for _, chance in strategy]) for strategy in source]
+        return [flat_profile([strategy]) for strategy in source]
     if not isinstance(source, pygambit.Game):
         raise InputError(
             f"expected a pygambit game or mixed strategy profile, got {type(source).__name__}. "
             "Turn a behaviour profile into one with .as_strategy()."
         )
     players = list(source.players)
-    actions = [source.get_strategies(player) for player in players]
-    check_table_size([*map(len, actions)])
+    check_table_size([len(source.get_strategies(player)) for player in players])
+    actions = strategy_labels(source)
     payoffs = source.to_arrays(dtype=float)
     game = Game.from_arrays(*payoffs, players=players, actions=actions, title=source.title)
     return replace(game, notes=(TREE_NOTE,) if isinstance(source, pygambit.ExtensiveGame) else ())

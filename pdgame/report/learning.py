@@ -34,6 +34,7 @@ VERDICTS = {
     "correlated": "correlated only",
     "cycling": "cycling",
 }
+_APART = 0.25  # In a probability, between two runs.
 _MEANINGS = {
     "nash-on-average": "Play keeps moving, but its average is near a Nash equilibrium.",
     "correlated": "Play keeps moving. Its average is near a correlated equilibrium, and is no "
@@ -80,7 +81,9 @@ def verdict_text(result: Learning) -> str:
     if (logit := _mean(runs, "share_near_logit")) is not None:
         shares += f", and {logit:.0%} near a logit equilibrium"
     meaning = _MEANINGS.get(result.verdict, "") if len(result.verdicts) == 1 else ""
-    return f"Verdict: {words}. In the second half, {shares}. {meaning}".rstrip()
+    if np.ptp([run.profile.flat for run in runs], axis=0).max() > _APART:
+        meaning += " The runs ended in different places, so their mean is none of them."
+    return f"Verdict: {words}. In the second half, {shares}. {meaning.strip()}".rstrip()
 
 
 def _mean(runs: tuple[Run, ...], field: str) -> float | None:
@@ -117,7 +120,7 @@ class LearningView:
         yield from page.paragraph(
             "Means are of the second half. Regrets and gaps are in payoff units, for the worst "
             f"player. A round is near Nash if nobody forgoes over {brief(100 * result.near)}% of "
-            "what its choice can decide."
+            f"what its choice can decide: at most {brief(result.near * result.ranges.max())}."
         )
         for warning in result.warnings:
             yield from page.paragraph(f"Warning: {warning}")

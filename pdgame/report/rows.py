@@ -17,7 +17,7 @@ from pdgame.game.game import Game
 from pdgame.report.columns import Cell, Columns, Row, blocks
 from pdgame.report.play import is_plain
 
-_LONG = ("player", "action", "probability", "action_value")
+_LONG = ("player", "action", "probability", "action_value", "payoff", "entropy", "regret")
 _CHECKS = ("max_regret", "residual", "status", "file")
 
 
@@ -124,7 +124,8 @@ def _long_rows(result: Equilibrium, end: Sequence[Cell]) -> Iterator[Columns]:
             list(chain.from_iterable(game.actions[block])),
         ]
         numbers = [result.profile.flat[actions], result.report.action_values.flat[actions]]
-        yield Columns([*columns, *numbers, *end])
+        own = (np.repeat(getattr(result.report, name)[block], sizes[block]) for name in _LONG[-3:])
+        yield Columns([*columns, *numbers, *own, *end])
 
 
 def _figures(game: Game, result: Equilibrium | None = None) -> dict[str, float]:

@@ -1,8 +1,9 @@
 """One equilibrium, and the way to it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from pdgame.report.page import Page
 from pdgame.report.records import equilibrium_record
 from pdgame.report.text import series
 from pdgame.report.view import Record
+
+if TYPE_CHECKING:
+    from pdgame.batch.jobs import Setting
 
 RUNGS = 6  # Values of β shown before the limit.
 LISTED_EVENTS = 4
@@ -27,6 +31,7 @@ class SolutionView:
     result: Equilibrium
     ladder: Sequence[Equilibrium] = ()
     long: bool = False
+    settings: "Mapping[str, Setting]" = field(default_factory=dict)  # CSV has a column for each.
 
     def json(self) -> Record:
         return equilibrium_record(self.result)
@@ -36,7 +41,7 @@ class SolutionView:
         from pdgame.report.rows import Layout
 
         asked = None if not self.result.game.needs_beta else [self.result.beta]
-        job = Job(self.source, {}, asked)
+        job = Job(self.source, self.settings, asked)
         outcome = Outcome(job, self.result.game, [self.result])
         layout = Layout.of(outcome, long=self.long)
         yield layout.header()

@@ -22,6 +22,7 @@ from pdgame.report.text import shorten
 from pdgame.report.view import Record
 
 HEADING_WIDTH = 16
+SPREADSHEET_COLUMNS = 16_384
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,8 @@ class SweepView:
                 break
         first = waiting[-1]
         layout = Layout.of(first, long=self.long)
+        if first.game and not self.long and first.game.terms.first[-1] > SPREADSHEET_COLUMNS:
+            self.remark("Note: these rows are too wide for a spreadsheet. --long turns them round.")
         yield layout.header()
         remarked = False
         for outcome in itertools.chain(waiting, self.outcomes):

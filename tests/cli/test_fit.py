@@ -48,3 +48,16 @@ def test_a_page_holds_the_fit_as_it_was_asked(run, folder):
     assert page.startswith("<!")
     assert "1.0986" in page  # ln 3
     assert "pdgame report" in run("solve choice.yaml -o play.html", status=2).stderr
+
+
+def test_a_report_takes_your_headers_and_shows_every_treatment(run, folder):
+    rows = "".join(
+        f"{t},Row,{a},{n}\n" for t in (8, 13) for a, n in (("cooperate", 9), ("defect", 40))
+    )
+    (folder / "data.csv").write_text(f"temptation,player,pick,count\n{rows}")
+    page = run("report dilemma.yaml --data data.csv --column action=pick -o -").stdout
+    assert (
+        page.index("Fit to the data")
+        < page.index("Treatment: temptation = 13")
+        < page.index("13, 0")
+    )

@@ -64,7 +64,7 @@ def test_a_report_with_data_opens_at_the_fitted_beta(run, folder):
     (folder / "data.csv").write_text("player,action,count\nSolo,a,90\nSolo,b,10\n")
     run("report solo.yaml --data data.csv -o page.html")
     words = shown((folder / "page.html").read_text())
-    assert words.startswith("solo The game")
+    assert words.startswith("solo Fit to the data")
     assert f"Equilibrium: β = {math.log(9):.3f}" in words
     assert "Solo a 0.9000" in words
     assert "from 100 choices" in words

@@ -83,3 +83,8 @@ def test_bad_input_is_status_2_and_one_message(run, arguments, cause):
     assert result.stdout == ""
     assert cause in result.stderr
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_csv_has_the_parameters_that_were_set(run):
+    line = "dilemma.yaml --beta 1 --set temptation=8 --format csv"
+    assert run(f"solve {line}").stdout == run(f"sweep {line}").stdout

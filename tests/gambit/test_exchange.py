@@ -31,6 +31,7 @@ def test_a_game_comes_back_with_its_labels_and_exact_payoffs():
 def test_a_tree_becomes_its_strategic_form():
     game = from_gambit(pygambit.read_efg(io.StringIO(ENTRY)))
     assert game.to_arrays().tolist() == [[[0, 0], [-1, 1]], [[2, 2], [-1, 1 / 3]]]
+    assert game.actions == (("out", "in"), ("fight", "share"))
     assert "strategic form" in game.notes[0]
 
 

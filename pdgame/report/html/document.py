@@ -29,6 +29,8 @@ from pdgame.report.plots.network import is_network, network_figure
 from pdgame.report.plots.paths import Paths, is_searchable
 from pdgame.report.plots.style import house_style
 
+_MOST_TREATMENTS = 12
+
 
 class _Stop(NamedTuple):
     """All that changes when the slider moves."""
@@ -69,6 +71,7 @@ def html_report(
     text = TEMPLATES.get_template("page.html").render(
         title=title,
         game=joined([*notes, *describe(game, page)]),
+        treatments=_other_treatments(game, fit, page),
         network=network,
         charts=charts,
         paths=paths,
@@ -88,6 +91,14 @@ def html_report(
         with replacing(path) as stream:
             stream.write(text)
     return text
+
+
+def _other_treatments(game: Game, fit: Fit | None, page: WebPage) -> list[tuple[str, Markup]]:
+    """The payoffs of the treatments that the page's own game is not, if they are few."""
+    treatments = fit.treatments if fit and 1 < len(fit.treatments) <= _MOST_TREATMENTS else ()
+    own = joined(describe(game, page))
+    described = ((page.show(each.name), joined(describe(each.game, page))) for each in treatments)
+    return [(name, payoffs) for name, payoffs in described if payoffs != own]
 
 
 def _fitted_beta(game: Game, fit: Fit | None) -> Beta | None:

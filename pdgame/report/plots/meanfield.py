@@ -37,9 +37,9 @@ def meanfield_figure(result: MeanField) -> Figure:
         _convergence(panels[-1], result)
     else:
         panels[-1].plot(*np.transpose([(m.time, m.payoff) for m in result.history]), c=COLOURS[0])
-        panels[-1].set(xlabel="Time t", ylabel="Payoff G")
+        panels[-1].set(xlabel="Time of play", ylabel="Payoff G")
     key: dict[str, Artist] = {
-        f"t = {brief(frame.time, 3)}": line for frame, line in zip(frames, lines, strict=True)
+        f"time {brief(frame.time, 3)}": line for frame, line in zip(frames, lines, strict=True)
     }
     legend_below(figure, key)
     return figure
@@ -82,25 +82,25 @@ def _convergence(axes: Axes, result: MeanField) -> None:
     times, values, certificates = np.transpose(
         [(m.time, m.value, m.certificate) for m in result.history]
     )
-    curves = {"C": certificates, "final V − V": values[-1] - values}
+    curves = {"certificate": certificates, "value still to gain": values[-1] - values}
     if (bounds := result.bounds) is not None:
         curves["bound"] = bounds
     handles: list[Artist] = []
     for (name, curve), colour in zip(curves.items(), COLOURS, strict=False):
-        style = {"C": "-", "bound": ":"}.get(name, "--")
+        style = {"certificate": "-", "bound": ":"}.get(name, "--")
         marker = "o" if len(times) < 4 else ""
         shown = np.where(curve > 0, curve, np.nan)
         handles += axes.plot(times, shown, color=colour, ls=style, marker=marker)
     if (certificates > 0).any():
         axes.set_yscale("log")
-    axes.set(xlabel="Time t", ylabel="Distance from the end, in payoff")
+    axes.set(xlabel="Time of play", ylabel="Distance from the end, in payoff")
     legend_above(axes, handles, list(curves))
 
 
 def _training(axes: Axes, result: MeanField) -> None:
     errors = [rmse_at(result, moment) for moment in result.history]
     axes.plot([moment.time for moment in result.history], errors, color=COLOURS[0])
-    axes.set(xlabel="Time t", ylabel="RMSE")
+    axes.set(xlabel="Time of play", ylabel="RMSE")
     axes.set_ylim(bottom=0)
 
 

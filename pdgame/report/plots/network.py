@@ -44,13 +44,17 @@ def is_network(game: Game) -> bool:
 def network_figure(result: Equilibrium) -> Figure:
     """A lattice as an image, and any other graph as nodes and edges."""
     game, colouring = result.game, _colouring(result)
-    figure, (axes,) = style.grid(1, title_of(game))
-    figure.set_figheight(4.2)
     links = layout.adjacency(game.terms)
+    shape = layout.lattice_shape(links)
+    is_whole = shape or len(game.players) <= MAX_DRAWN
+    figure, (axes, *beside) = style.grid(1 if is_whole else 2, title_of(game))
+    figure.set_figheight(4.2 if is_whole else 3.6)
+    for panel in beside:
+        _draw_everyone(panel, colouring)
     where = "Nash limit" if result.limit else f"β = {brief(largest(result.beta))}"
     if isinstance(result.beta, dict):
         where = f"Largest {where}"
-    if shape := layout.lattice_shape(links):
+    if shape:
         axes.imshow(
             colouring.values.reshape(shape), cmap=colouring.shades, norm=colouring.norm,
             interpolation_stage="rgba", aspect="equal" if max(shape) < 5 * min(shape) else "auto",
@@ -88,12 +92,24 @@ def _colouring(result: Equilibrium) -> _Colouring:
     return _Colouring(values, shades, Normalize(-0.5, len(shown) - 0.5), "Likeliest action", names)
 
 
+def _draw_everyone(axes: Axes, colouring: _Colouring) -> None:
+    """A histogram of all the players, of whom the graph shows only some."""
+    limits = colouring.norm.vmin or 0.0, colouring.norm.vmax or 0.0
+    counts, edges = np.histogram(
+        np.clip(colouring.values, *limits), len(colouring.names) or 40, limits
+    )
+    axes.stairs(counts, edges, fill=True, color=style.COLOURS[0])
+    axes.set(xlabel=colouring.heading, ylabel="Players", title=f"All {counts.sum():,} players")
+    if colouring.names:
+        axes.set_xticks(range(len(colouring.names)), colouring.names, rotation=30)
+
+
 def _draw_graph(axes: Axes, game: Game, links: csr_array, colouring: _Colouring) -> str:
     """Returns what the reader must be told was left out."""
     values, left_out = colouring.values, ""
     if len(values) > MAX_DRAWN:
         chosen = layout.nearest_to_hub(links, MAX_DRAWN)
-        left_out = f"\n{MAX_DRAWN:,} of {len(values):,} players, around the best connected"
+        left_out = f"\n{MAX_DRAWN:,} of {len(values):,} players, around a hub"
         links, values = links[chosen][:, chosen], values[chosen]
     points = layout.positions(links)
     edges = np.transpose(triu(links).nonzero())
