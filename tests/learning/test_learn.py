@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from pdgame import (
+    Calibration,
     ConvergenceError,
     FictitiousPlay,
     Game,
@@ -172,3 +173,9 @@ def test_rules_that_hold_arrays_can_be_mixed():
     starts = {"Row": np.eye(2), "Column": np.ones((2, 2))}
     rules = {player: FictitiousPlay(start) for player, start in starts.items()}
     assert learn(example("prisoners"), rules, rounds=4).verdict == "nash"
+
+
+def test_a_fine_grid_on_a_tree_reserves_bounded_memory():
+    game = generate("random", graph="tree", players=200, seed=1)
+    learner = Calibration(scope="local", resolution=1000)(game, np.arange(200), None)
+    assert learner.forecasts.messages.curves.nbytes <= 800e6

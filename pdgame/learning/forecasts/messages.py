@@ -26,7 +26,8 @@ from pdgame.learning.forecasts.tracks import EARLIER, inside, join, subdivide
 
 MOST_NEIGHBOURS = 6  # That one table looks at.
 _MOST_POINTS = 100_000  # Of a curve.
-_MEAN_POINTS = 100  # For each step of the grid.
+_MEAN_POINTS = 100  # For each step of the grid. About a twentieth of that room is used.
+_MOST_NUMBERS = 100_000_000  # In all the curves of a tree: 800 MB.
 
 
 class Messages(NamedTuple):
@@ -61,10 +62,10 @@ def new_messages(tables: Tables, parents: Ints) -> Messages:
     np.maximum.at(child_stop, lookers[is_child], tables.scopes[is_child] + 1)
     width, linked = 3 + int(children.max(initial=0)), int(is_child.sum())
     most = _MOST_POINTS if linked else 4 * tables.resolution + 8
+    room = min(most + 2 * linked * _MEAN_POINTS * tables.resolution, _MOST_NUMBERS // width)
     return Messages(
         parents, np.searchsorted(tables.block_start, nodes, side="right") - 1,
-        child_stop - children, child_stop,
-        np.empty((most + 2 * linked * _MEAN_POINTS * tables.resolution, width)),
+        child_stop - children, child_stop, np.empty((room, width)),
         np.zeros(count, np.int64), np.zeros(count, np.int64), np.empty((2, most, width)),
         np.empty((most, width)), np.empty(width, np.int64), np.empty((most, width)),
         np.empty(width), np.zeros(len(nodes)), np.empty(len(nodes)), np.zeros(1, np.int64),
