@@ -17,7 +17,8 @@ from pdgame.game.formula import Choice, Formula
 WORDS = [
     "", "0", "-1", "2", "1e308", "1e-320", "1e999", "nan", "inf", "9" * 20, "1000000", "1/0", "1,5",
     "1.234,5", "0..3", "0x1", "&a", "*a", "<<:", "---", "sep=;", "if", "else", "min(", "==", "**",
-    "step", "true", "weight", "count", "action", "player", "payoff",
+    "step", "true", "weight", "count", "action", "player", "payoff", "Total", "Payoffs", "```",
+    *"\xa0\u2212\u2013“”\u2018",
     *" \0\r\t\n,;|:-'\"`[]{}()#%&*!=\\é²٣∞\ufeff\x85\u2028\x1b",
 ]  # fmt: skip
 _TOKEN = re.compile(rb"[\w.]+|.", re.DOTALL)

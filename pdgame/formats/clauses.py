@@ -44,6 +44,8 @@ def read_clauses(text: str, *, weighted: bool) -> DiscreteProblem:
     header = _header(*start.pop()) if start and start[0][1][0] == "p" else None
     if header is None and not weighted:
         raise InputError("the header is missing. Start with a line 'p cnf VARIABLES CLAUSES'.")
+    if header is None and text.count(" 0\n") > dimacs.MAX_RECORDS:
+        raise InputError(f"the file has more clauses than the limit of {dimacs.MAX_RECORDS:,}.")
     clauses = list(_within_limits(_clauses(chain(start, records), header)))
     if header and header.clauses != len(clauses):
         raise dimacs.miscount(header.line, header.clauses, len(clauses), "clauses")

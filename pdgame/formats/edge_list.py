@@ -62,6 +62,7 @@ def read_edge_list(text: str, *, header: bool | None = None, weighted: bool = Tr
         text = text.replace("\t", " ").replace("\xa0", " ")
     rows = top_rows(text, delimiter, 2 * MAX_TITLE_ROWS)
     if not rows:
+        next(read_records(text, delimiter), None)  # A first row that cannot be read is reported.
         raise InputError("there are no edges. Write two names on each line.")
     layout = _Layout(None) if header is False else _layout(rows, certain=header is True)
     graph = _read_body(text, delimiter, layout if weighted else layout._replace(weight=None))

@@ -76,6 +76,8 @@ FORMATS = (
 )
 WRITABLE = {form.name: form for form in FORMATS if form.writer}
 _BY_EXTENSION = {f".{form.name}": form for form in FORMATS} | {".yml": _YAML}
+# A file keeps these in its labels, but a terminal would obey them.
+_STEERING = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def load(path: FilePath, /, **parameters: ArrayLike) -> Game:
@@ -123,6 +125,9 @@ def write_game(game: Game, form: Format, stream: TextIO, *, expand: bool) -> lis
     written = game if keeps_terms else flattened(game)
     if form.binary:
         _function(form.writer)(written, stream.buffer)
+    elif stream.isatty():
+        _function(form.writer)(written, text := io.StringIO())
+        stream.write(_STEERING.sub(lambda match: ascii(match[0])[1:-1], text.getvalue()))
     else:
         _function(form.writer)(written, stream)
     return losses(game, form.name, form.loses, expanded=not (keeps_terms or expand))

@@ -7,7 +7,8 @@ from typing import TextIO
 import numpy as np
 
 from pdgame.formats.nfg_reader import Scanner, read_payoff_list
-from pdgame.game.game import MAX_TABLE_PLAYERS, Game, check_table_size
+from pdgame.formats.sizes import check_shape
+from pdgame.game.game import MAX_TABLE_PLAYERS, Game
 
 _PAYOFFS_AT_ONCE = 50_000
 
@@ -24,7 +25,7 @@ def read_gam(text: str) -> Game:
     if players > MAX_TABLE_PLAYERS:
         raise scanner.error(f"{players:,} players are more than the limit of {MAX_TABLE_PLAYERS}.")
     shape = [_count(scanner, f"how many actions player {i + 1} has") for i in range(players)]
-    check_table_size(shape)
+    check_shape(shape)
     blocks = read_payoff_list(scanner, players * math.prod(shape)).reshape(players, -1)
     return Game.from_arrays(*(block.reshape(shape, order="F") for block in blocks))
 

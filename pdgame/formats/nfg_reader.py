@@ -16,8 +16,9 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.formats.numbers import parse_number
+from pdgame.formats.sizes import check_shape
 from pdgame.formats.text import CONTROL
-from pdgame.game.game import MAX_PAYOFF_SIZE, MAX_TABLE_PLAYERS, Game, check_table_size
+from pdgame.game.game import MAX_PAYOFF_SIZE, MAX_TABLE_PLAYERS, Game
 from pdgame.messages import counted, quoted
 
 MAX_LABELS = 1_000_000  # Strategies of all players together.
@@ -147,7 +148,7 @@ def _read_strategies(
             shape.append(int(scanner.take()))
     scanner.expect("}", f"after the strategies of {counted(len(players), 'player')}")
     try:
-        check_table_size(shape)
+        check_shape(shape)
     except InputError as error:
         raise scanner.error(str(error)) from None
     return shape, actions or None

@@ -18,6 +18,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from pdgame.errors import InputError
+from pdgame.formats.sizes import check_shape
 from pdgame.game.game import MAX_PAYOFFS, Game, checked_labels
 from pdgame.game.graphs import check_graph_size
 from pdgame.messages import listed, located, quoted
@@ -119,6 +120,7 @@ def _game(arrays: Mapping[str, NDArray[Any]]) -> Game:
                 "the payoffs must have the shape (players, actions of the first, ..., actions of "
                 f"the last), as in (2, 3, 3). Got {payoffs.shape}."
             )
+        check_shape(payoffs.shape[1:])
         return Game.from_arrays(*payoffs, players=players, actions=actions or None, title=title)
     edges, forward, backward = (arrays[name] for name in _EDGE_ARRAYS)
     shared = actions[0] if actions else None

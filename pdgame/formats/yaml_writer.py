@@ -20,7 +20,7 @@ from pdgame.game.terms import unpack
 # Labels that every YAML reader takes back as they are, without quotes.
 _PLAIN = re.compile(r"(?!(?i:yes|no|on|off|true|false|null)\Z)[^\W\d]\w*|0|[1-9][0-9]*")
 _UNPRINTABLE = re.compile(
-    r"[\x7f-\xa0\u2007\u2009\u2028\u2029\u202f\ud800-\udfff\ufeff\ufffe\uffff]"
+    r"[\x7f-\xa0\u2007\u2009\u2028-\u202f\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 
 

@@ -9,9 +9,9 @@ from pdgame.errors import InputError
 MAX_WORK = 2_000_000_000  # Operations: the steps of a formula times the cells that it fills.
 
 # What the interpreter's own share is worth in operations, however few the cells are.
-PER_USE = 4000
-PER_STEP = 500
-PER_CHARACTER = 400
+PER_USE = 5000
+PER_STEP = 1000
+PER_CHARACTER = 1000
 
 _spent: ContextVar[int | None] = ContextVar("spent", default=None)
 

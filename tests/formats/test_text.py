@@ -1,4 +1,6 @@
 import os
+import resource
+import signal
 import subprocess
 import sys
 
@@ -74,3 +76,38 @@ def test_standard_output_that_appends_to_a_file_keeps_its_start(tmp_path):
 def test_a_path_that_cannot_be_written_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="cannot write"), replacing(f"{tmp_path}/{name}"):
         pass
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_to_end_leaves_the_old_file_and_nothing_else(tmp_path, request, number):
+    before = signal.signal(number, signal.SIG_DFL)
+    request.addfinalizer(lambda: signal.signal(number, before))
+    (tmp_path / "f").write_text("old")
+
+    def ended():
+        with replacing(tmp_path / "f") as stream:
+            stream.write("new")
+            assert callable(signal.getsignal(number))  # Else the signal would end the tests.
+            signal.raise_signal(number)
+
+    with pytest.raises(SystemExit, match=str(128 + number)):
+        ended()
+    assert ((tmp_path / "f").read_text(), os.listdir(tmp_path)) == ("old", ["f"])
+    assert signal.getsignal(number) == signal.SIG_DFL
+
+
+def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path):
+    (tmp_path / "f").write_text("old")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def overflowing():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+        try:
+            with replacing(tmp_path / "f") as stream:
+                stream.write("new" * 1000)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    with pytest.raises(InputError, match="cannot write this file: file too large"):
+        overflowing()
+    assert ((tmp_path / "f").read_text(), os.listdir(tmp_path)) == ("old", ["f"])
