@@ -32,12 +32,12 @@ def cache_folder() -> Path | None:
 
 
 @contextmanager
-def turn_to_compile(folder: Path | None) -> Iterator[None]:
-    """Processes that share a cache take turns, so that one compiles and the others load."""
+def turn_to_compile(folder: Path | None, name: str) -> Iterator[None]:
+    """Processes that share a cache take turns at an entry: one compiles, and the rest load."""
     with ExitStack() as stack:
         with suppress(ImportError, OSError):  # Without locks, each compiles for itself.
             import fcntl
 
             if folder:
-                fcntl.flock(stack.enter_context(open(folder / "lock", "a")), fcntl.LOCK_EX)
+                fcntl.flock(stack.enter_context(open(folder / f"{name}.lock", "a")), fcntl.LOCK_EX)
         yield

@@ -36,7 +36,10 @@ def load_or_compile(function: Callable[P, R], args: tuple[Any, ...]) -> Callable
             dispatcher.enable_caching()
         finally:
             numba.config.CACHE_DIR = usual
-    with turn_to_compile(folder), event.install_listener("numba:compile", _Notice()):
+    with (
+        turn_to_compile(folder, function.__name__),
+        event.install_listener("numba:compile", _Notice()),
+    ):
         dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
     return dispatcher  # type: ignore[no-any-return]
 

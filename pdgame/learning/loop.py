@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,9 +64,12 @@ class Loop:
 
 
 @functools.cache
-def _entry(_kinds: tuple[type, ...]) -> "Entry[[Learner, Round, Tally, Judge, Record, int], None]":
-    """Each mixture of rules is compiled on its own."""
-    return Entry(_play_rounds)
+def _entry(kinds: tuple[type, ...]) -> "Entry[[Learner, Round, Tally, Judge, Record, int], None]":
+    """Each mixture of rules is compiled on its own, under a name that tells if it is cached."""
+    name = "_".join(["play", *(kind.__name__.strip("_") for kind in kinds)])
+    function = FunctionType(_play_rounds.__code__, globals(), name)
+    function.__qualname__ = name
+    return Entry(function)
 
 
 def _play_rounds(

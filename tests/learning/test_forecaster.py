@@ -17,6 +17,12 @@ from pdgame.learning.forecasts.tables import block_sums, locate, new_tables
 from pdgame.learning.rules.blocks import arrange, forecasts_for
 
 
+@pytest.fixture(autouse=True)
+def interpreted(monkeypatch):
+    """These runs are too short to repay compiling."""
+    monkeypatch.setenv("PDGAME_COMPILE", "never")
+
+
 def weights(p, resolution):
     """The vertices around p, and their weights."""
     z = np.atleast_1d(p) * resolution
@@ -57,8 +63,7 @@ def test_the_fixed_point_of_a_rotating_field():
     assert state.z / 2 == pytest.approx([0.6, 0.3], abs=1e-3)
 
 
-def test_calibrated_against_one_who_sees_the_forecast(monkeypatch):
-    monkeypatch.setenv("PDGAME_COMPILE", "never")
+def test_calibrated_against_one_who_sees_the_forecast():
     rounds, forecaster, misses = 10_000, Forecaster(seed=1), []
     rounded = np.zeros(11)
     for _ in range(rounds):
@@ -117,8 +122,7 @@ def test_the_inequality_survives_shared_rows(monkeypatch):
     assert forecaster.calibration.squares <= forecaster.calibration.bound < 100 * 3
 
 
-def test_memory_sees_what_the_forecast_alone_misses(monkeypatch):
-    monkeypatch.setenv("PDGAME_COMPILE", "never")
+def test_memory_sees_what_the_forecast_alone_misses():
     rng = np.random.default_rng(0)
     sticky = np.cumsum(rng.random(600) < 0.9) % 2  # It switches nine times in ten.
     plain, remembering = (Forecaster(memory=memory).run(sticky) for memory in (False, True))

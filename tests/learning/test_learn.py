@@ -20,6 +20,12 @@ from pdgame import (
 from pdgame.learning.rules.named import RULES
 
 
+@pytest.fixture(autouse=True)
+def interpreted(monkeypatch):
+    """These runs are too short to repay compiling."""
+    monkeypatch.setenv("PDGAME_COMPILE", "never")
+
+
 def script(profiles):
     class Scripted:
         def __init__(self, game, players, rng):
@@ -125,7 +131,9 @@ def test_a_run_is_repeated_by_its_seed():
     assert again.overall == runs[2].overall != runs[1].overall
 
 
-def test_memory_does_not_grow_with_the_rounds():
+def test_memory_does_not_grow_with_the_rounds(monkeypatch):
+    monkeypatch.setenv("PDGAME_COMPILE", "always")
+
     def peak(rounds):
         tracemalloc.start()
         learn(game, "regret-matching", rounds=rounds)
