@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdgame.arrays import Floats
+from pdgame.equilibrium.boltzmann import softmax
 from pdgame.equilibrium.rationality import Report, rationality
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
@@ -75,6 +76,5 @@ def _relative_regret(report: Report, payoffs: Floats) -> float:
 def _residual(report: Report, betas: Floats) -> float:
     gaps = []
     for q, values, beta in zip(report.profile, report.action_values, betas, strict=True):
-        weights = np.exp(beta * (values - values.max()))
-        gaps.append(np.abs(q - weights / weights.sum()).max())
+        gaps.append(np.abs(q - softmax(beta * (values - values.max()))).max())
     return float(max(gaps))

@@ -14,7 +14,7 @@ from pdgame.equilibrium.solve import Beta, solve
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.gambit.answers import Answer, check, distinct
 from pdgame.gambit.process import Attempt, GambitProcess, require_pygambit
-from pdgame.game.game import MAX_TABLE_PLAYERS, Game
+from pdgame.game.game import MAX_TABLE_PLAYERS, Game, check_game
 
 MAX_EXPANSION = 5_000_000  # Payoffs in the full table of a graphical or symmetric game.
 OURS = "pdgame"
@@ -92,6 +92,7 @@ def compare(
     A solver that fails, ours included, is part of the result and raises nothing.
     Gambit gets the full table of a graphical or symmetric game, and the result has that game.
     """
+    check_game(game)
     if game.models:
         raise InputError(
             f"Gambit has plain logit players only, and would ignore this game's {_models(game)}. "

@@ -16,7 +16,7 @@ from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve
 from pdgame.estimation.result import Fit
 from pdgame.formats.text import FilePath, replacing
-from pdgame.game.game import Game
+from pdgame.game.game import Game, check_game
 from pdgame.report import play
 from pdgame.report.fit import FitView
 from pdgame.report.html import stops
@@ -53,6 +53,7 @@ def html_report(
 
     Its slider starts at `beta`, or else at the fitted β, or else at the Nash limit.
     """
+    check_game(game)
     first = solve(game, _fitted_beta(game, fit) if beta is None else beta)
     paths = None
     if game.needs_beta:
