@@ -13,6 +13,7 @@ from pdgame.formats.players import Player, read_players
 from pdgame.game.formula_work import shared_work_limit
 from pdgame.game.game import Game, Parameters, check_table_size
 from pdgame.game.terms import pack_normal_form
+from pdgame.messages import listed
 
 MODEL_KEYS = ("risk", "objectives", "entropy", "prior", "cost", "coordinates", "contract", "leader")
 _COMMON = ("title", "parameters", *MODEL_KEYS)
@@ -67,7 +68,20 @@ def read_game(root: Node, folder: str) -> Game:
         from pdgame.formats.yaml_models import Modelled
 
         build = Modelled(build, models)
-    return _Family(title, build)(parameters)
+    return _Family(title, build, _order_notes(fields))(parameters)
+
+
+def _order_notes(fields: Mapping[str, Node]) -> tuple[str, ...]:
+    """A program that sorts the keys of a file turns its table round, and leaves this trace."""
+    names = fields["players"].value if "players" in fields else None
+    if "payoffs" not in fields or not isinstance(names, dict) or len(names) < 2:
+        return ()
+    if list(fields) != sorted(fields) or list(names) != sorted(names):
+        return ()
+    return (
+        "The keys of this file are in alphabetical order, as if a program had sorted them. "
+        f"Check that the axes of its tables run in the order {listed(names)}.",
+    )
 
 
 def _read_kind(
@@ -100,11 +114,13 @@ class _Family:
 
     title: str
     build: Callable[[Parameters], Game]
+    notes: tuple[str, ...]
 
     @shared_work_limit()
     def __call__(self, parameters: Parameters) -> Game:
         game, family = self.build(parameters), self if parameters else None
-        return replace(game, title=self.title, parameters=parameters, family=family)
+        notes = game.notes + self.notes
+        return replace(game, title=self.title, parameters=parameters, family=family, notes=notes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -129,3 +129,9 @@ def test_a_clause_that_may_be_cut_short_is_noted(saved):
     problem = pdgame.load_problem(saved("a.CNF", "P CNF 2 1\r1 \u22122"))
     assert problem.cost(np.array([[0, 0], [0, 1]])).tolist() == [0, 1]
     assert "no closing 0" in problem.notes[0]
+
+
+def test_keys_that_a_program_may_have_sorted_are_noted(saved):
+    text = '{"payoffs": [[[1, 2]]], "players": {"Column": ["x"], "Row": ["y"]}}'
+    assert "'Column', 'Row'" in pdgame.load(saved("g.json", text)).notes[0]
+    assert not pdgame.load(saved("g.yaml", GAMES["g.yaml"])).notes
