@@ -95,6 +95,7 @@ _TEXTS = {
     "table": ["Win rates\n;a;b\na;0,5;60%\nb;0,4;0,5\n"],
     "choices": [
         "Session 1\n\nplayer;action;count;group\nRow;cooperate;1,5;a\nColumn;defect;8;b\n",
+        "85,15,30,70\n",
         "n,action,count\n2,volunteer,351\n3,abstain,435\n",
     ],
     "play": [

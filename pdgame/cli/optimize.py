@@ -1,9 +1,7 @@
 """`pdgame optimize`."""
 
 import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
@@ -22,9 +20,9 @@ from pdgame.collectives.program import Program
 from pdgame.errors import InputError
 from pdgame.formats.problems import load_problem
 from pdgame.report.optimum import OptimumView, remarks
+from pdgame.signals import ENDINGS, handling
 
 _COUNT = click.IntRange(min=1)
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def _choice(
@@ -99,7 +97,9 @@ def command(
             "them out."
         )
     given = {name: value for name, value in choices.items() if value is not None}
-    with progress_bar() as bar, _endings_as_interrupts(), output.open([source]) as stream:
+    # A request to end counts as Ctrl-C, so that programs are ended and the best point is kept.
+    interrupts = handling(ENDINGS, signal.default_int_handler)
+    with progress_bar() as bar, interrupts, output.open([source]) as stream:
         bar.begin("Reading")
         parameters = {**one_setting(settings), **({"colors": colors} if colors else {})}
         problem = load_problem(source, **parameters)
@@ -122,15 +122,3 @@ def command(
 def _show(bar: Bar, ledger: Ledger) -> None:
     bar.jobs, bar.done, bar.failed = ledger.budget, ledger.evaluations, ledger.failures
     bar.reach(ledger.beta, None)
-
-
-@contextmanager
-def _endings_as_interrupts() -> Iterator[None]:
-    """Treat a request to end as Ctrl-C, so that programs are ended and the best point is kept."""
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            for number in _ENDINGS:
-                if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
-                    before = signal.signal(number, signal.default_int_handler)
-                    stack.callback(signal.signal, number, before)
-        yield

@@ -1,18 +1,14 @@
 """Stop a batch between its rows, so that what was written is whole."""
 
 import signal
-import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import TypeVar
 
 from pdgame.errors import PdgameError
+from pdgame.signals import ENDINGS, handling
 
 T = TypeVar("T")
-
-_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
 
 
 class Stop:
@@ -51,11 +47,7 @@ class Stop:
 def orderly_stop() -> Iterator[Stop]:
     """Catch the signals that ask a program to end, and raise the stop's cause after the block."""
     stop = Stop()
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            for number in _SIGNALS:
-                if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
-                    stack.callback(signal.signal, number, signal.signal(number, stop.on_signal))
+    with handling([signal.SIGINT, *ENDINGS], stop.on_signal):
         yield stop
     if stop.cause:
         raise stop.cause

@@ -23,6 +23,7 @@ ROLES = ("action", "count", "player", "game", "group")
 MAX_TREATMENTS = 20_000
 MAX_NUMBERS = 50_000_000  # The payoffs of all treatments, and a count for each group and action.
 
+_BARE_COUNTS = re.compile(r"\s*+(?:[0-9]++(?:\.[0-9]*+)?+ *+, *+)++[0-9]++(?:\.[0-9]*+)?+\s*+")
 _LIKE_COUNTS = re.compile(r"n|(counts|freq\w*|weights?|shares?|prob\w*|total|number)\b.*")
 
 
@@ -52,6 +53,8 @@ def read_samples(
     """The choices for each value in the column `by`, in order of first appearance."""
     text, columns = read_text(source), columns or {}
     with located(source_name(source)):
+        if game and by is None and not columns and _BARE_COUNTS.fullmatch(text):
+            return {"": _bare_counts(text, game.at(**parameters or {}))}
         try:
             table = parse_table(text, [columns.get("action") or "action"])
         except InputError as error:
@@ -60,6 +63,17 @@ def read_samples(
             raise InputError(f"{error} Or name your own with --column action=HEADER.") from None
         folder = os.path.dirname(os.fspath(source))
         return _Reader(table, columns, folder, game, parameters or {}).samples(by)
+
+
+def _bare_counts(text: str, game: Game) -> Choices:
+    """One line with a count for each action of each player in turn, as Gambit takes them."""
+    counts, first = np.array([float(word) for word in text.split(",")]), game.terms.first
+    if len(counts) != first[-1]:
+        raise InputError(
+            f"a line of counts needs one for each of the game's {first[-1]:,} actions, and this "
+            f"has {len(counts):,}. Or use the columns player, action and count."
+        )
+    return Choices.of(game, np.split(counts, first[1:-1]))
 
 
 @dataclass(eq=False)

@@ -14,21 +14,27 @@ from pdgame.estimation.options import Options
 from pdgame.estimation.result import Fit
 from pdgame.formats.choices import read_choices
 from pdgame.formats.text import FilePath
-from pdgame.game.game import Game
+from pdgame.game.game import Game, check_game
 
 Data: TypeAlias = FilePath | Choices | Sequence[ArrayLike] | Mapping[str, ArrayLike]
 
 
-def fit(data: Data, game: Game | None = None, **options: Unpack[Options]) -> Fit:
+def fit(
+    data: Data,
+    game: Game | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    **options: Unpack[Options],
+) -> Fit:
     """The β that best explains the choices in a CSV file, or each player's counts in `game`.
 
-    The keywords are those of the command: `method`, `per_player`, `estimate`, `branch`, `draws`,
-    `seed`, `jobs` and `time_limit`. `progress` is told the draws done, and their number.
+    The keywords are those of the command: `columns`, `method`, `per_player`, `estimate`, `branch`,
+    `draws`, `seed`, `jobs` and `time_limit`. `progress` is told the draws done, and their number.
 
     >>> round(fit([[90, 10]], Game.from_arrays([1, 0])).beta, 4)  # ln 9
     2.1972
     """
-    return fit_choices(_choices(data, game), **options)
+    return fit_choices(_choices(data, game, columns), **options)
 
 
 def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta | None = None) -> float:
@@ -40,11 +46,15 @@ def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta | None = 
     return likelihood_of(_choices(data, game), beta)
 
 
-def _choices(data: Data, game: Game | None) -> Choices:
+def _choices(data: Data, game: Game | None, columns: Mapping[str, str] | None = None) -> Choices:
+    if game is not None:
+        check_game(game)
     if isinstance(data, Choices):
         return data
     if isinstance(data, str | os.PathLike):
-        return read_choices(data, game)
-    if not isinstance(game, Game):
+        return read_choices(data, game, columns=columns)
+    if type(data).__module__.startswith("pygambit"):
+        raise InputError("these counts are pygambit's. Pass pdgame.from_gambit(counts).")
+    if game is None:
         raise InputError("counts need their game, as in fit(counts, pdgame.load(path)).")
     return Choices.of(game, data)

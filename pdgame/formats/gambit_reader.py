@@ -3,6 +3,7 @@
 A short file can describe more strategies than memory holds, so a child process expands it.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from importlib.util import find_spec
 
 from pdgame.errors import InputError
 from pdgame.formats.nfg_reader import read_nfg
+from pdgame.gambit.exchange import TREE_NOTE
 from pdgame.gambit.process import INSTALL
 from pdgame.game.game import Game
 
@@ -19,8 +21,7 @@ TIME_LIMIT = 60.0  # Seconds.
 
 def read_efg(text: str) -> Game:
     """A game tree."""
-    note = "This is the tree's reduced strategic form: an action is a plan for the whole game."
-    return _strategic_form(text, "efg", note)
+    return _strategic_form(text, "efg", TREE_NOTE)
 
 
 def read_agg(text: str) -> Game:
@@ -52,4 +53,5 @@ def _strategic_form(text: str, kind: str, note: str) -> Game:
     if done.returncode:
         lines = done.stderr.decode(errors="replace").strip().splitlines()
         raise InputError(lines[-1] if lines else "Gambit crashed on this file. Check its contents.")
-    return replace(read_nfg(done.stdout.decode(errors="replace")), notes=(note,))
+    labels, _, table = done.stdout.decode(errors="replace").partition("\n")
+    return replace(read_nfg(table), actions=tuple(map(tuple, json.loads(labels))), notes=(note,))

@@ -221,6 +221,8 @@ def _pair(nodes: list[Node]) -> dict[str, Node]:
 def _check_not_cut(node: Node, text: str) -> None:
     if text[0] in "“„" and not re.search("[”“]", text[1:]):
         raise node.error(f"{quoted(text)} starts with a curly quote. Write straight ones.")
+    if re.fullmatch(r"\([-+\d./]+", text):
+        raise node.error(f"{quoted(text)} starts a pair in round brackets. Write it as [7, 7].")
     if text.count("(") > text.count(")"):
         raise node.error(
             f"{quoted(text)} has an unclosed '('. Inside [...] or {{...}} a comma ends the value, "

@@ -3,17 +3,16 @@
 import io
 import os
 import re
-import signal
 import stat
 import sys
-import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import BinaryIO, TextIO, TypeAlias
 
 from pdgame.errors import InputError
 from pdgame.messages import located
+from pdgame.signals import ENDINGS, handling
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -26,7 +25,6 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 _CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip, and that of older Office files.
 _BLOCK = 100_000
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 # These name an open descriptor. A file behind one belongs to the shell, and must not be replaced.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
@@ -110,7 +108,9 @@ def replacing(path: FilePath) -> Iterator[TextIO]:
             with open(path, "a", encoding="utf-8", newline="") as stream:
                 yield stream
         else:
-            with _endings_as_exits(), _draft(os.fspath(path)) as draft:
+            # An exit unwinds the process, and so removes the draft, where a signal would not.
+            exits = handling(ENDINGS, lambda number, _: sys.exit(128 + number), override=False)
+            with exits, _draft(os.fspath(path)) as draft:
                 yield draft
     except BrokenPipeError:
         raise  # The reader has seen enough, which is no fault of the input.
@@ -140,18 +140,6 @@ def _draft(path: str) -> Iterator[TextIO]:
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
-
-
-@contextmanager
-def _endings_as_exits() -> Iterator[None]:
-    """Let a signal that would end the process on the spot unwind it, so that drafts are removed."""
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            for number in _ENDINGS:
-                if signal.getsignal(number) == signal.SIG_DFL:
-                    stack.callback(signal.signal, number, signal.SIG_DFL)
-                    signal.signal(number, lambda received, _: sys.exit(128 + received))
-        yield
 
 
 def _blocks(text: str) -> Iterator[str]:

@@ -1,11 +1,14 @@
-"""A child process that reads a Gambit file on standard input, and writes its .nfg."""
+"""A child process that reads a Gambit file on standard input, and writes its labels and .nfg."""
 
 import io
+import json
 import math
 import sys
 from contextlib import suppress
 
 import pygambit
+
+from pdgame.gambit.convert import strategy_labels
 
 MAX_PAYOFFS = 2_000_000
 MAX_MEMORY = 2_000_000_000  # Bytes.
@@ -25,7 +28,7 @@ def main(kind: str) -> None:
                 f"its strategic form has more than {MAX_PAYOFFS:,} payoffs, which is the limit. "
                 "Use a smaller game."
             )
-        sys.stdout.buffer.write(game.to_nfg().encode())
+        sys.stdout.buffer.write(f"{json.dumps(strategy_labels(game))}\n{game.to_nfg()}".encode())
     except MemoryError:
         sys.exit(f"expanding it takes more than {MAX_MEMORY:,} bytes. Use a smaller game.")
     except (ValueError, RuntimeError, IndexError) as error:

@@ -61,3 +61,9 @@ def test_a_report_takes_your_headers_and_shows_every_treatment(run, folder):
         < page.index("Treatment: temptation = 13")
         < page.index("13, 0")
     )
+
+
+def test_gambits_line_of_counts_is_read(run, folder):
+    (folder / "counts.txt").write_text("10, 30,90\r\n")
+    assert "1.0986" in run("fit counts.txt --game choice.yaml").stdout  # ln 3
+    assert "4 actions" in run("fit counts.txt --game pennies.yaml", status=2).stderr

@@ -133,3 +133,8 @@ def test_a_fault_is_placed_and_explained(rest, message):
 def test_bad_players_are_refused(players, message):
     with pytest.raises(InputError, match=f"line 1: .*{message}"):
         read_yaml(f"players: {players}\npayoffs: 0")
+
+
+def test_pairs_typed_as_in_a_paper_get_the_right_advice():
+    with pytest.raises(InputError, match=r"Write it as \[7, 7\]"):
+        read_yaml("players: {a: [x], b: [y]}\npayoffs: [[(90, 90)]]")
