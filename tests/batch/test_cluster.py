@@ -63,7 +63,7 @@ def test_a_scheduler_that_cannot_be_reached_is_named(monkeypatch):
             list(sweep_many([Game.from_arrays([0, 1])], scheduler=address))
 
 
-def test_without_dask_the_message_names_the_extra(monkeypatch):
+def test_without_dask_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pdgame\[cluster\]"):
+    with pytest.raises(InputError, match=r"dask\[distributed\]"):
         list(sweep_many([Game.from_arrays([0, 1])], scheduler="unused"))

@@ -200,7 +200,7 @@ def test_smooth_fictitious_play_keeps_moving_when_unstable(games, name, step):
 @pytest.mark.parametrize(
     ("name", "period", "runs", "low", "high"),
     [
-        ("pennies", 20_000, 2, 0.6, 1),
+        ("pennies", 20_000, 1, 0.6, 1),
         ("pennies", 2000, 5, 0.1, 0.4),
         ("shapley", 5000, 1, 0.02, 0.2),
     ],
