@@ -90,7 +90,7 @@ def command(
 
     The file has a column action, and any of count, player, game (a file beside it), group, and
     the game's parameters. With groups, intervals come from a bootstrap over them.
-    With -o FILE.html, the result is a web page with the fit and the first treatment's game.
+    With -o FILE.html, the result is a web page with the fit and the game.
 
     \b
       pdgame fit choices.csv --game volunteers.yaml
@@ -123,7 +123,9 @@ def command(
                 from pdgame.report.html.document import html_report
 
                 bar.begin("Drawing")
-                stream.write(html_report(fits[""].treatments[0].game, fit=fits[""]))
+                # The slider shows most where play is furthest from uniform.
+                shown = min(fits[""].treatments, key=lambda own: own.predicted.flat.min())
+                stream.write(html_report(shown.game, fit=fits[""]))
             else:
                 output.write(
                     FitView(fits[""]) if by is None else SeparateFitsView(by, fits), stream

@@ -14,7 +14,15 @@ from pdgame.estimation.choices import Choices, Treatment
 from pdgame.formats.cells import parse_numbers
 from pdgame.formats.files import load
 from pdgame.formats.play import MAX_WEIGHT, Labels
-from pdgame.formats.table import Table, check_no_totals, fold, parse_table, unguarded
+from pdgame.formats.table import (
+    Row,
+    Table,
+    check_no_totals,
+    find_table,
+    fold,
+    parse_table,
+    unguarded,
+)
 from pdgame.formats.text import FilePath, read_text, source_name
 from pdgame.game.game import Game
 from pdgame.messages import listed, located, quoted, suggestion
@@ -23,6 +31,7 @@ ROLES = ("action", "count", "player", "game", "group")
 MAX_TREATMENTS = 20_000
 MAX_NUMBERS = 50_000_000  # The payoffs of all treatments, and a count for each group and action.
 
+_LIKE_ACTION = {"choice", "decision", "strategy"}
 _BARE_COUNTS = re.compile(r"\s*+(?:[0-9]++(?:\.[0-9]*+)?+ *+, *+)++[0-9]++(?:\.[0-9]*+)?+\s*+")
 _LIKE_COUNTS = re.compile(r"n|(counts|freq\w*|weights?|shares?|prob\w*|total|number)\b.*")
 
@@ -55,14 +64,31 @@ def read_samples(
     with located(source_name(source)):
         if game and by is None and not columns and _BARE_COUNTS.fullmatch(text):
             return {"": _bare_counts(text, game.at(**parameters or {}))}
-        try:
-            table = parse_table(text, [columns.get("action") or "action"])
-        except InputError as error:
-            if "action" in columns or "action" in text.casefold() or not text.strip():
-                raise
-            raise InputError(f"{error} Or name your own with --column action=HEADER.") from None
+        table, action = _table_of_choices(text, columns.get("action"))
+        columns = {"action": action, **columns}
+        is_free = "role" not in map(fold, columns.values()) and not (game and game.terms.crowd)
+        if "role" in table and "player" not in table and is_free:
+            columns = {"player": "role", **columns}
         folder = os.path.dirname(os.fspath(source))
         return _Reader(table, columns, folder, game, parameters or {}).samples(by)
+
+
+def _table_of_choices(text: str, action: str | None) -> tuple[Table, str]:
+    """The table, and the header of its actions: the one given, or else a usual one."""
+    try:
+        return parse_table(text, [action or "action"]), action or "action"
+    except InputError as error:
+        if action or not text.strip() or find_table(text, lambda row, _: _names(row, {"action"})):
+            raise
+        table = find_table(text, lambda row, _: _names(row, _LIKE_ACTION))
+        usual = [name for name in _LIKE_ACTION if table and name in table]
+        if len(usual) != 1:
+            raise InputError(f"{error} Or name your own with --column action=HEADER.") from None
+    return parse_table(text, usual), usual[0]
+
+
+def _names(row: Row, headers: set[str]) -> bool:
+    return not headers.isdisjoint(map(fold, row.cells))
 
 
 def _bare_counts(text: str, game: Game) -> Choices:

@@ -80,3 +80,12 @@ def test_a_parameter_is_not_taken_for_a_role(read, tmp_path):
     )
     with pytest.raises(InputError, match="role of its own"):
         read("group,action,count\n3,go,5", pdgame.load(tmp_path / "v.yaml"))
+
+
+def test_usual_headers_serve_unless_two_could(tmp_path):
+    path, game = tmp_path / "data.csv", pdgame.example("prisoners")
+    path.write_text("Week 1\nSubject;Role;Choice\n7;Column;defect\n8;Row;cooperate\n")
+    assert pdgame.read_choices(path, game).counts.ravel().tolist() == [1, 0, 0, 1]
+    path.write_text("Role,Choice,Strategy\nRow,defect,cooperate\n")
+    with pytest.raises(pdgame.InputError, match="--column action=HEADER"):
+        pdgame.read_choices(path, game)
