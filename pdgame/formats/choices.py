@@ -314,11 +314,12 @@ class _Reader:
         }
         key = (file, *values.items())
         if key not in self._settings:
-            if self._settings:
-                self._hold(game.terms.cells.size)
+            treated = game.at(**values)
+            if self._settings:  # The first may be as large as any game.
+                self._hold(treated.terms.cells.size + treated.terms.successors.size)
             words = [f"{name} = {value:.10g}" for name, value in values.items()]
             name = ", ".join([file, *words] if file else words) or game.title or "the game"
-            self._settings[key] = _Setting(name, game.at(**values), values)
+            self._settings[key] = _Setting(name, treated, values)
         return self._settings[key]
 
     def _check_uncounted(self, tallies: dict[str, dict[_Setting, dict[str, Floats]]]) -> None:

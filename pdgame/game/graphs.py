@@ -12,7 +12,7 @@ from pdgame.game.game import checked_labels
 from pdgame.game.labels import Names
 from pdgame.messages import counted, quoted
 
-MAX_PLAYERS = 20_000_000
+MAX_PLAYERS = 10_000_000
 MAX_EDGES = 50_000_000
 
 

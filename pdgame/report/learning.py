@@ -37,8 +37,8 @@ VERDICTS = {
 _APART = 0.25  # In a probability, between two runs.
 _MEANINGS = {
     "nash-on-average": "Play keeps moving, but its average is near a Nash equilibrium.",
-    "correlated": "Play keeps moving. Its average is near a correlated equilibrium, and is no "
-    "Nash equilibrium.",
+    "correlated": "Single rounds keep cycling or wandering. Their average is near a correlated "
+    "equilibrium, and is no Nash equilibrium.",
     "cycling": "Even its average is no correlated equilibrium. More rounds may settle it.",
 }
 

@@ -89,3 +89,10 @@ def test_usual_headers_serve_unless_two_could(tmp_path):
     path.write_text("Role,Choice,Strategy\nRow,defect,cooperate\n")
     with pytest.raises(pdgame.InputError, match="--column action=HEADER"):
         pdgame.read_choices(path, game)
+
+
+def test_treatments_count_at_their_own_size(tmp_path, monkeypatch):
+    monkeypatch.setattr("pdgame.formats.choices.MAX_NUMBERS", 1000)
+    (tmp_path / "data.csv").write_text("n,action\n2,abstain\n900,abstain\n")
+    with pytest.raises(pdgame.InputError, match="more than 1,000 payoffs"):
+        pdgame.read_choices(tmp_path / "data.csv", pdgame.example("volunteers"))

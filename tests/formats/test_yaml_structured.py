@@ -138,7 +138,7 @@ def test_one_formula_sees_numeric_actions(name, summary):
         (f"network: {{edges: [a, b], {STAG}}}", "two names"),
         (f"network: {{edges: absent.csv, {STAG}}}", r"absent\.csv: cannot read"),
         (f"network: {{edges: {{ring: 2.5}}, {STAG}}}", "whole number"),
-        (f"network: {{edges: {{torus: [1e6, 1e6]}}, {STAG}}}", "limit is 20,000,000"),
+        (f"network: {{edges: {{torus: [1e6, 1e6]}}, {STAG}}}", "limit is 10,000,000"),
         (f"parameters: {{k: [1]}}\nnetwork: {{{PATH}, {STAG}}}", "1 value for 3 players"),
         ("parameters: {k: [1, 2]}\nsymmetric: {players: 2, payoffs: {x: k}}", "one number"),
         ("parameters: {x: 1}\nsymmetric: {players: 2, payoffs: {x: 1}}", "action and a parameter"),

@@ -58,7 +58,7 @@ def test_individual_calibration_has_no_internal_regret_in_shapleys_game(games):
     result = learn(
         games["shapley"][0], beta=10, forecast="actions", scope="individual", runs=5, seed=1
     )
-    assert max(run.overall.internal_regret for run in result.runs) < 0.007
+    assert max(run.overall.internal_regret for run in result.runs) <= 0.006
     assert 0.65 <= shares(result).mean() <= 0.86
 
 
@@ -166,7 +166,7 @@ def test_fictitious_play_replies_to_the_product_of_the_marginals():
 
 @pytest.mark.parametrize(
     ("name", "beta", "step", "error"),
-    [("pennies", 10, 0.05, 1e-7), ("shapley", 5, 0.05, 1e-4)],
+    [("pennies", 10, 0.05, 1e-7), ("shapley", 5, 0.05, 1e-5)],
 )
 def test_smooth_fictitious_play_converges(games, name, beta, step, error):
     game, logit = games[name]
