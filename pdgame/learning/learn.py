@@ -72,14 +72,14 @@ def learn(
         raise InputError(f"near is a share of the payoff range, between 0 and 1, got {near}.")
     feedback = _feedback(feedback, rules)
     watch = new_watch(time_limit)
-    ranges, betas = stakes_of(game.terms).ranges, _betas(game, rules)
+    stakes, betas = stakes_of(game.terms), _betas(game, rules)
     room = max(_HISTORY_CELLS // (runs * row_width(game.terms)), 2)
     spacing = math.ceil(rounds / min(room, _HISTORY_ROWS))
     if every is None:
         every = math.ceil(rounds / room) if on_rounds else spacing
     every = checked_whole("every", every, 1, 10**15)
     plan = Plan(
-        game, rules, rounds, feedback == "sampled", near, near * ranges,
+        game, stakes.profiles, rules, rounds, feedback == "sampled", near, near * stakes.ranges,
         betas[:0] if np.isnan(betas).any() else betas, every, math.ceil(spacing / every),
     )  # fmt: skip
     finished: list[Run] = []
@@ -100,7 +100,7 @@ def learn(
         finished.append(run_once(plan, seed + number, tick))
     warnings = tuple(_warnings(rounds, periods, beta is not None and bool(np.isnan(betas).all())))
     return Learning(
-        game, tuple(rules), rounds, feedback, near, ranges, betas, tuple(finished), warnings
+        game, tuple(rules), rounds, feedback, near, stakes.ranges, betas, tuple(finished), warnings
     )
 
 

@@ -12,7 +12,6 @@ from pdgame.compiled import kernel_methods
 from pdgame.errors import InputError
 from pdgame.game.game import Game
 from pdgame.game.terms import Terms
-from pdgame.learning.stakes import stakes_of
 
 
 class Round(NamedTuple):
@@ -88,11 +87,11 @@ class Both(NamedTuple):
         self.other.observe(now)
 
 
-def new_round(terms: Terms, rng: np.random.Generator, *, is_sampled: bool) -> Round:
-    """Before anyone has chosen, play is uniform."""
+def new_round(terms: Terms, profiles: int, rng: np.random.Generator, *, is_sampled: bool) -> Round:
+    """Before anyone has chosen, play is uniform. `profiles` is the game's `most_profiles`."""
     sizes, actions = np.diff(terms.first), int(terms.first[-1])
     return Round(
         terms, terms.first, rng, is_sampled, np.repeat(1 / sizes, sizes),
         np.zeros(len(sizes), np.int64), np.zeros(actions), np.zeros(len(sizes)), np.zeros(actions),
-        np.zeros(1), np.empty(sizes.max()), np.empty(stakes_of(terms).profiles),
+        np.zeros(1), np.empty(sizes.max()), np.empty(profiles),
     )  # fmt: skip

@@ -39,6 +39,7 @@ class Plan:
     """All that the runs share."""
 
     game: Game
+    profiles: int  # Its `most_profiles`.
     rules: Sequence[Followed]
     rounds: int
     is_sampled: bool
@@ -57,7 +58,7 @@ def run_once(plan: Plan, seed: int, tick: Callable[[int, History], None]) -> Run
     started = [(rule, rule(game, own, rng)) for rule, own in plan.rules]
     kernels = [learner for rule, learner in started if isinstance(rule, BuiltIn)]
     others = [learner for rule, learner in started if not isinstance(rule, BuiltIn)]
-    now = new_round(game.terms, rng, is_sampled=plan.is_sampled)
+    now = new_round(game.terms, plan.profiles, rng, is_sampled=plan.is_sampled)
     loop = Loop(kernels, others, now, tally, judge, plan.rounds)
 
     width = row_width(game.terms)
