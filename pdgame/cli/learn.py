@@ -1,7 +1,6 @@
 """`pdgame learn`."""
 
 import re
-from dataclasses import replace
 from typing import Any, TextIO
 
 import click
@@ -18,6 +17,7 @@ from pdgame.learning.rules.calibration import SCOPES
 from pdgame.learning.rules.named import OTHERS, RULES
 from pdgame.learning.rules.responders import FORECASTS
 from pdgame.report.learning import LearningView, round_rows, verdict_text
+from pdgame.report.view import write_rows
 
 
 @click.command("learn")
@@ -134,7 +134,7 @@ def command(
         with output.open([source, *game.sources, *filter(None, [start])]) as stream:
             bar.begin("Playing")
             if output.format == "csv":
-                how["on_rounds"] = _RoundWriter(game, output, stream)
+                how["on_rounds"] = _RoundWriter(game, stream, header=output.header)
             given = {key: value for key, value in how.items() if value is not None}
             result = learn(game, _rules(rule), progress=bar.cover, **given)
             if output.format != "csv":
@@ -148,12 +148,12 @@ def command(
 class _RoundWriter:
     """Writes rounds as they are played, so that none need be kept."""
 
-    def __init__(self, game: Game, output: Output, stream: TextIO) -> None:
-        self._game, self._output, self._stream = game, output, stream
+    def __init__(self, game: Game, stream: TextIO, *, header: bool) -> None:
+        self._game, self._stream, self._header = game, stream, header
 
     def __call__(self, seed: int, history: History) -> None:
-        self._output.write_rows(round_rows(self._game, seed, history), self._stream)
-        self._output = replace(self._output, header=False)
+        write_rows(round_rows(self._game, seed, history), self._stream, header=self._header)
+        self._header = False
 
 
 def _rules(text: str) -> dict[str, str]:

@@ -15,9 +15,8 @@ from pdgame.cli.options import PATH, Callback
 from pdgame.errors import InputError, PdgameError
 from pdgame.formats.text import replacing, source_name
 from pdgame.game.game import Game
-from pdgame.report.columns import Columns, Row
 from pdgame.report.summary import is_large
-from pdgame.report.view import FORMATS, View, write, write_rows
+from pdgame.report.view import FORMATS, View, write
 
 _NOT_TEXT = (".docx", ".ods", ".pdf", ".png", ".svg", ".xls", ".xlsx")
 
@@ -115,10 +114,6 @@ class Output:
     def write(self, view: View, stream: TextIO) -> None:
         """Write a result to the stream that `open` gave."""
         write(view, self.format, stream, header=self.header)
-
-    def write_rows(self, rows: Iterable[Row | Columns], stream: TextIO) -> None:
-        """Write CSV that is no whole result: a header, and then rows."""
-        write_rows(rows, stream, header=self.header)
 
 
 def output_options(default: str) -> Callable[[Callback], Callback]:
