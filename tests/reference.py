@@ -55,3 +55,13 @@ def payoff_tables(draw):
 
 
 betas = st.one_of(st.none(), st.floats(0, 60))
+
+
+# A mean-field problem whose optimum is normal, with mean 4/9 and variance 1/3.
+GAUSSIAN = {
+    "beta": 2,
+    "prior_potential": "x**2/2",
+    "payoff": "2*x - x**2/2",
+    "features": {"s": "x"},
+    "interaction": "-1.5*s**2",
+}

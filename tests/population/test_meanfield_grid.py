@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from reference import GAUSSIAN
 from scipy.optimize import brentq
 
 from pdgame.errors import ConvergenceError, InputError
@@ -13,13 +14,6 @@ from pdgame.population.meanfield.run import meanfield
 
 LINE = {"range": (-8, 8), "points": 801}
 OPTIMUM = 4 / 9 - math.log(3) / 4
-GAUSSIAN = {
-    "beta": 2,
-    "prior_potential": "x**2/2",
-    "payoff": "2*x - x**2/2",
-    "features": {"s": "x"},
-    "interaction": "-1.5*s**2",
-}
 NO_FEATURES = {"features": None, "interaction": None}
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from reference import GAUSSIAN
 
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.population.meanfield.network import network_problem
@@ -9,13 +10,6 @@ from pdgame.population.meanfield.problem import meanfield_problem
 from pdgame.population.meanfield.response import Response
 from pdgame.population.meanfield.run import meanfield
 
-GAUSSIAN = {
-    "beta": 2,
-    "prior_potential": "x**2/2",
-    "payoff": "2*x - x**2/2",
-    "features": {"s": "x"},
-    "interaction": "-1.5*s**2",
-}
 # The same with its gradients supplied, which is quicker for many short steps.
 SUPPLIED = {
     "prior_potential": (lambda x: x[0] ** 2 / 2, lambda x: x),
