@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +76,12 @@ def _choices(name):
     pdgame.read_choices(name, _GAMES[b"volunteer" in Path(name).read_bytes()])
 
 
+def _matrix(name):
+    with suppress(pdgame.InputError):
+        pdgame.load(name, matrix="zero-sum")
+    pdgame.load(name)
+
+
 def _dimacs(name):
     pdgame.load_problem(name, **({"colors": 3} if b"p edge" in Path(name).read_bytes() else {}))
 
@@ -93,6 +100,17 @@ _TEXTS = {
     ],
     "nfg": ['NFG 1 R "t" { "R" "C" } { { "U" "D" } { "L" "R" } } "c"\n{ { "w" 3, 1/2 } }\n1 0 1 1'],
     "table": ["Win rates\n;a;b\na;0,5;60%\nb;0,4;0,5\n"],
+    "matrix": [
+        "# rock, paper\n0 -1 1\n1 0 -1\n-1 1 0\n",
+        '"","V1","V2"\n"1",0.5,0.25\n"2",0.75,0.5\n',
+        "0,1\n0.0,1.0\n-1.0,0.0\n",
+        "Title\n,L,R\nU,(3, 3),0;5\nD,5 0,1/1\n",
+        "{matrix: [[3, 0], [5, 1]], kind: symmetric}",
+    ],
+    "gbt": [
+        '<gambit:document><game><nfgfile>\nNFG 1 R "&lt;" { "R" } { 2 } 1 2\n</nfgfile></game>'
+        "</gambit:document>"
+    ],
     "choices": [
         "Session 1\n\nplayer;action;count;group\nRow;cooperate;1,5;a\nColumn;defect;8;b\n",
         "85,15,30,70\n",
@@ -109,6 +127,10 @@ _TEXTS = {
         "Friends\nSource;Target;Weight\nAnn;Bo;0,5\nBo;Cy;2\n",
         "# SNAP\n0\t1\n1\t2\n",
         "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 0.5\n3 2 1\n",
+        "%%MatrixMarket matrix array real general\n2 2\n0\n1\n2\n0\n",
+        "% bip positive\n% 2 2 1\n1 1 2 1082040961\n2 1 1 1082040962\n",
+        "# Directed graph\n# SRC DST TIME\n1 2 1082040961\n",
+        "Source,Target,Type\nA,B,Directed\nb,C,Undirected\n",
         "a b {'weight': 2}\nb c {}\n",
     ],
     "dimacs": [
@@ -126,6 +148,8 @@ _TARGETS = {
     "gam": (_in_file("input.gam", pdgame.load), "gam"),
     "npz": (_in_file("input.npz", pdgame.load), "npz"),
     "table": (_in_file("input.csv", pdgame.load), "csv"),
+    "matrix": (_in_file("input.txt", _matrix), None),
+    "gbt": (_in_file("input.gbt", pdgame.load), None),
     "choices": (_in_file("input.csv", _choices), None),
     "play": (_in_file("input.csv", lambda name: read_play(name, _GAMES[0])), None),
     "edges": (lambda data: read_edge_list(decode(data)), None),

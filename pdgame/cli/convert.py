@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Write the game in the file IN to the file OUT. Either may be - for a standard stream.
 
-    IN may also be one of Gambit's .efg, .agg and .bagg files. What OUT cannot keep is said on
+    IN may also be one of Gambit's .efg, .gbt, .agg and .bagg files. What OUT cannot keep is said on
     standard error.
 
     \b

@@ -8,6 +8,7 @@ import click
 from pdgame.cli import options, remark
 from pdgame.cli.convert import expand_option, print_game, to_option
 from pdgame.errors import InputError
+from pdgame.formats.convert import check_not_named
 from pdgame.formats.files import save, target_format
 from pdgame.game.generate import GRAPHS, KINDS, generate
 from pdgame.messages import quoted
@@ -56,6 +57,7 @@ def command(
     """
     if path != "-":
         target_format(path, to)
+        check_not_named(path)
     seed = checked_seed(seed)
     game = generate(kind, None if shape is None else _shape(shape), seed=seed, **choices)
     if path == "-":

@@ -11,6 +11,7 @@ from pdgame.equilibrium.brouwer import RULES, SCHEDULES, Brouwer
 from pdgame.equilibrium.solve import Update
 from pdgame.errors import InputError
 from pdgame.formats.files import load
+from pdgame.formats.matrix import KINDS, stating
 from pdgame.game.game import Game
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ Callback: TypeAlias = Callable[..., None]
 
 PATH = click.Path(readable=False)  # For the shell's completion. The readers check it.
 
-set_option = click.option(
+parameter_option = click.option(
     "--set",
     "settings",
     metavar="NAME=VALUE",
@@ -29,6 +30,22 @@ set_option = click.option(
     help="Give a parameter of the game another value, or one for each player as in "
     "cost=[1,2]. May be repeated.",
 )
+
+matrix_option = click.option(
+    "--matrix",
+    type=click.Choice(KINDS, case_sensitive=False),
+    metavar="KIND",
+    expose_value=False,  # It holds for every game that is loaded until the command ends.
+    callback=lambda context, _option, kind: context.with_resource(stating(kind)),
+    help="What a file with one matrix means: zero-sum, symmetric, or bimatrix for two payoffs "
+    "in each cell.",
+)
+
+
+def set_option(callback: Callback) -> Callback:
+    """`--set` and `--matrix`, which say what game a file holds."""
+    return parameter_option(matrix_option(callback))
+
 
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="Default: a new one, which is reported."

@@ -20,6 +20,8 @@ _GROUPED = {
     )
     for mark, other in (".,", ",.")
 }
+# What may part two payoffs, from the mark that can be nothing else to those that numbers hold too.
+_PARTINGS = tuple(map(re.compile, (r"[;|:\\]", r"\s,|,\s", r"\s/|/\s", r"\s+", ",", "/")))
 
 
 def parse_numbers(
@@ -51,6 +53,22 @@ def parse_numbers(
 def is_number(text: str) -> bool:
     """Whether a cell has any reading as a finite number."""
     return not all(map(math.isnan, _readings(text)))
+
+
+def split_pair(text: str) -> tuple[str, str] | None:
+    """The two numbers that a cell could hold.
+
+    >>> [split_pair(text) for text in ("(3, -1)", "0,5|2", "3/4", "1 000", "7")]
+    [('3', '-1'), ('0,5', '2'), ('3', '4'), None, None]
+    """
+    if text[:1] + text[-1:] in ("()", "[]", "{}"):
+        text = text[1:-1].strip()
+    for parting in _PARTINGS:
+        if len(parts := parting.split(text, 2)) == 2:
+            first, second = map(str.strip, parts)
+            if is_number(first) and is_number(second) and not re.match(r"0\d", second):
+                return first, second
+    return None
 
 
 def _plain_numbers(texts: Sequence[str], prefers_point: bool) -> Floats | None:

@@ -1,4 +1,4 @@
-"""Games from CSV: one row for each profile, or the square table of a symmetric game."""
+"""Games from CSV: one row for each profile, or a matrix."""
 
 import math
 import re
@@ -10,15 +10,12 @@ import numpy as np
 
 from pdgame.errors import InputError
 from pdgame.formats.cells import parse_numbers
+from pdgame.formats.matrix_reader import read_matrix
 from pdgame.formats.table import Row, Table, check_no_totals, find_table, fit, fold, unguarded
 from pdgame.game.game import MAX_TABLE_PLAYERS, Game, check_table_size
 from pdgame.messages import listed, quoted
 
-_PAIR = re.compile(r"\(?[-+]?[\d.]+, *[-+]?[\d.]+\)?")
 _PAYOFF = re.compile(r"payoff[\s_]+(.+)", re.IGNORECASE | re.DOTALL)
-_SQUARE_NOTE = (
-    "The square table is read as a symmetric two-player game, in which each cell pays the row."
-)
 
 
 def read_csv(text: str) -> Game:
@@ -29,25 +26,12 @@ def read_csv(text: str) -> Game:
     """
     if table := find_table(text, _names_payoffs):
         return _read_profiles(table)
-    if table := find_table(text, _heads_square):
-        return _read_square(table)
-    raise InputError(
-        "this is not a table of payoffs. Give a header such as 'Row,Column,payoff Row,payoff "
-        "Column' and a row for each profile, or a square table with the same labels along its top "
-        "and its side. An edge list belongs in a YAML file, as network: {edges: FILE, ...}."
-    )
+    return read_matrix(text)
 
 
 def _names_payoffs(header: Row, _below: Row | None) -> bool:
     names = {fold(unguarded(cell)) for cell in header.cells}
     return any((m := _PAYOFF.fullmatch(cell)) and fold(m[1]) in names for cell in header.cells)
-
-
-def _heads_square(header: Row, below: Row | None) -> bool:
-    if below is None:
-        return False
-    labels = header.cells[max(len(header.cells) - len(below.cells) + 1, 0) :]
-    return fold(below.cells[0]) in map(fold, labels if len(labels) > 1 else header.cells[1:])
 
 
 def _read_profiles(table: Table) -> Game:
@@ -126,45 +110,3 @@ def _player_columns(header: Row) -> list[tuple[int, int]]:
             if len(paid) > MAX_TABLE_PLAYERS:
                 raise header.error(f"a table is limited to {MAX_TABLE_PLAYERS} players.")
     return sorted(paid.items())
-
-
-def _read_square(found: Table) -> Game:
-    header, body = found.header, found.rows
-    if len(header.cells) == len(body) == len(body[0].cells) - 1:  # R leaves out the corner.
-        header = Row(header.line, ["", *header.cells])
-    labels = header.cells[1:]
-    key = str if len(set(map(fold, labels))) < len(labels) else fold
-    rows: dict[str, Row] = {}
-    known = set(map(key, labels))
-    for row in body:
-        label = key(row.cells[0])
-        if label not in known or label in rows:
-            raise row.error(
-                f"{quoted(row.cells[0])} must be along the top and along the side, once each. "
-                "A square table has the same labels on both."
-            )
-        rows[label] = fit(row, header)
-    for label in labels:
-        if key(label) not in rows:
-            raise header.error(
-                f"the column {quoted(label)} has no row. Add it, or drop the column."
-            )
-    if len(rows) < len(labels):
-        raise header.error("two columns have the same label. Give each its own.")
-    body = [rows[key(label)] for label in labels]
-    texts = [text for row in body for text in row.cells[1:]]
-    if all(map(_PAIR.fullmatch, texts)) and not all(text.startswith("0,") for text in texts):
-        raise body[0].error(
-            f"{quoted(texts[0])} could be two players' payoffs, or one with a decimal comma. A "
-            "square table holds the row's payoff alone: write that, with a decimal point. For both "
-            "payoffs, give a row for each profile under 'Row,Column,payoff Row,payoff Column'."
-        )
-    table = parse_numbers(
-        texts,
-        lambda k: (body[k // len(labels)].line, labels[k % len(labels)]),
-        prefers_point=found.delimiter == ",",
-    ).reshape(len(labels), -1)
-    check_no_totals(body, table.T[:-1])  # The corner of the totals may hold anything.
-    actions = [unguarded(label) for label in labels]
-    game = Game.from_arrays(table, table.T, players=("Row", "Column"), actions=(actions, actions))
-    return replace(game, notes=(_SQUARE_NOTE,))

@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdgame.errors import InputError
 from pdgame.formats.cells import is_number, parse_numbers
-from pdgame.formats.table import MAX_TITLE_ROWS, SEP_LINE, Row, read_records, top_rows
+from pdgame.formats.edge_doubts import check_first_rows, check_no_times, comment_notes, with_twins
+from pdgame.formats.graph_headers import declared_by, read_banner
+from pdgame.formats.other_formats import other_graph_format
+from pdgame.formats.table import MAX_TITLE_ROWS, SEP_LINE, Row, fold, read_records, top_rows
 from pdgame.formats.text import CONTROL
 from pdgame.game.graphs import Graph, names_of
 from pdgame.messages import counted, listed, quoted
@@ -28,6 +31,11 @@ _TARGET = re.compile(
     rf"(?:target|dst|dest|destination|to|receiver|alter){_NODE}*|(?:{_NODE}+|v)[2b]"
 )
 _WEIGHT = re.compile(r"(?:edge)?weights?|w|strength|value")
+_TIME = re.compile(r"(?:unix|start|end)?(?:t|ts|time|timestamp|date|datetime|day|year|epoch)")
+_NO_END = re.compile(rf"{_WEIGHT.pattern}|{_TIME.pattern}|(?:edge|link|row)?id|index|type")
+_DIRECTION = re.compile(r"(?:edge)?type|(?:is)?directed|direction")
+_ONE_WAY = {"directed": True, "undirected": False, "mutual": False}
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class UncertainHeaderError(InputError):
@@ -39,10 +47,21 @@ class _Layout(NamedTuple):
     first: int = 0
     second: int = 1
     weight: int | None = 2
+    direction: int | None = None
+    wide: bool = False  # Whether a row may have more cells than are read.
 
 
-def read_edge_list(text: str, *, header: bool | None = None, weighted: bool = True) -> Graph:
+def read_edge_list(
+    text: str,
+    *,
+    header: bool | None = None,
+    weighted: bool | None = None,
+    names: str | None = "exact",
+) -> Graph:
     """The edges as listed, with players in order of first appearance.
+
+    `names` is "exact" or "loose", for twins such as Ann and ann. An argument that is None is left
+    to the file, which is refused if it could mean either.
 
     >>> read_edge_list("from;to;weight\\nAnn;Bo;0,5\\nBo;Cy;2\\n").weights
     array([0.5, 2. ])
@@ -52,11 +71,11 @@ def read_edge_list(text: str, *, header: bool | None = None, weighted: bool = Tr
             f"an edge list is limited to {MAX_LINES:,} lines and {MAX_SEPARATORS:,} separators. "
             "For a larger game, use an .npz file."
         )
+    if other := other_graph_format(text):
+        raise InputError(f"this {other}")
     declared = SEP_LINE.match(text)
     written, text = text, _bare(text[declared.end() - 1 :] if declared else text)
-    entries = None
-    if written[:20].lower().startswith("%%matrixmarket"):
-        text, entries = _without_size_line(text, written[:200].partition("\n")[0])
+    banner, text = read_banner(written, text)
     delimiter = declared[1] if declared else _delimiter(text)
     if delimiter == " ":
         text = text.replace("\t", " ").replace("\xa0", " ")
@@ -64,24 +83,31 @@ def read_edge_list(text: str, *, header: bool | None = None, weighted: bool = Tr
     if not rows:
         next(read_records(text, delimiter), None)  # A first row that cannot be read is reported.
         raise InputError("there are no edges. Write two names on each line.")
-    layout = _Layout(None) if header is False else _layout(rows, certain=header is True)
-    graph = _read_body(text, delimiter, layout if weighted else layout._replace(weight=None))
-    if entries not in (None, len(graph.edges)):
-        raise InputError(
-            f"the size line declares {entries:,} entries, and the file has {len(graph.edges):,}. "
-            "Check that the file is complete, or correct that line."
+    if banner.weighted is not None:  # The format says what each column holds.
+        layout, weighted = (
+            _Layout(None, wide=banner.wide),
+            banner.weighted and weighted is not False,
         )
-    notes = graph.notes + _comment_notes(written, delimiter, rows[0].line)
-    if layout.header is None:
+    else:
+        layout = _Layout(None) if header is False else _layout(rows, certain=header is True)
+        if layout.header is None:
+            layout, weighted = _commented_layout(written, rows[0], weighted)
+            check_first_rows(rows, weighted=weighted)
+    unweighted = layout._replace(weight=None, wide=True)
+    graph = _read_body(text, delimiter, unweighted if weighted is False else layout)
+    notes = comment_notes(written, delimiter, rows[0].line, graph.players)
+    if layout.header is None and banner.weighted is None:
         if header is None:
             _check_first_row(rows[0], graph)
-    elif weighted and layout.weight is None:
-        cells = enumerate(layout.header.cells)
-        if unused := [name for k, name in cells if name and k not in layout[1:]]:
+        if weighted is None:
+            check_no_times(graph, rows[0])
+    elif layout.header and weighted is not False and layout.weight is None:
+        used = (layout.first, layout.second, layout.direction)
+        if unused := [name for k, name in enumerate(layout.header.cells) if name and k not in used]:
             notes += (
                 f"The edges have no weights. To use {listed(unused)} as such, rename it 'weight'.",
             )
-    return graph._replace(notes=notes)
+    return declared_by(banner, with_twins(graph._replace(notes=notes), names))
 
 
 def _bare(text: str) -> str:
@@ -91,29 +117,6 @@ def _bare(text: str) -> str:
         end = text.find("\n", last) % (len(text) + 1)
         text = _COMMENT.sub(lambda m: m[0] if m["quote"] else "", text[:end]) + text[end:]
     return _ATTRIBUTES.sub(_weight_attribute, text) if "{" in text else text
-
-
-def _without_size_line(text: str, banner: str) -> tuple[str, int]:
-    """A Matrix Market file's entries, and how many it declares."""
-    size = re.match(r"(\s*+)(\d{1,18})[ \t]+(\d{1,18})[ \t]+(\d{1,18})[ \t]*+$", text, re.M)
-    if not size or size[2] != size[3] or re.search("array|complex|skew", banner.lower()):
-        raise InputError(
-            "a Matrix Market graph is a square, real 'coordinate' matrix, general or symmetric, "
-            "that starts with its size as 'NODES NODES ENTRIES'."
-        )
-    return size[1] + text[size.end() :], int(size[4])
-
-
-def _comment_notes(text: str, delimiter: str, top: int) -> tuple[str, ...]:
-    """Tell of a comment among the edges that may be one, with a name such as #tag or #N/A."""
-    if delimiter == " " or not ("#" in text or "%" in text):
-        return ()
-    body = re.compile(rf"(?:.*+\n){{0,{top}}}+").match(text)
-    assert body is not None
-    row = re.compile(rf'^"?[#%][^\s#%].*{re.escape(delimiter)}.*', re.MULTILINE)
-    if found := row.search(text, body.end()):
-        return (f"Rows that start with # or %, such as {quoted(found[0])}, count as comments.",)
-    return ()
 
 
 def _weight_attribute(attributes: re.Match[str]) -> str:
@@ -142,7 +145,7 @@ def _layout(rows: list[Row], *, certain: bool) -> _Layout:
         if first is None or second is None:
             continue
         if (certain and k == 0) or _is_header(row, first, second, rows[:k], rows[k + 1 :]):
-            return _Layout(row, first, second, _column(row, _WEIGHT))
+            return _Layout(row, first, second, _column(row, _WEIGHT), _column(row, _DIRECTION))
     top, body = rows[0], [row.cells for row in rows[1:]]
     above_numbers = [
         not is_number(name) and all(len(cells) > k and is_number(cells[k]) for cells in body)
@@ -151,9 +154,27 @@ def _layout(rows: list[Row], *, certain: bool) -> _Layout:
     apart = {cell for cells in body for cell in cells}.isdisjoint(top.cells)
     titled = len(top.cells) > 1 and (all(above_numbers[:2]) or any(above_numbers[2:]))
     if certain or (body and apart and titled):
-        start = 0 if top.cells[0] else 1  # pandas and R put row numbers under an empty name.
-        return _Layout(top, start, start + 1, _column(top, _WEIGHT))
+        # pandas and R put row numbers under an empty name.
+        named = [k for k, name in enumerate(top.cells) if name] if len(top.cells) > 2 else []
+        ends = [k for k in named if not _NO_END.fullmatch(_word(top.cells[k]))]
+        start = 0 if top.cells[0] else 1
+        first, second = ends[:2] if len(ends) > 1 else (start, start + 1)
+        return _Layout(top, first, second, _column(top, _WEIGHT), _column(top, _DIRECTION))
     return _Layout(None)
+
+
+def _commented_layout(text: str, top: Row, weighted: bool | None) -> tuple[_Layout, bool | None]:
+    """The columns as a comment above them names them, and whether that settles the weights."""
+    for line in reversed(text.split("\n", top.line)[: top.line - 1]):
+        row = Row(0, re.findall(r"[^\s,;|#%]+", line))
+        first, second = _column(row, _SOURCE), _column(row, _TARGET)
+        if first is None or second is None or len(row.cells) != len(top.cells):
+            continue
+        if (weight := _column(row, _WEIGHT)) is not None:
+            return _Layout(None, first, second, weight, wide=True), weighted is not False
+        if len(row.cells) == 3 and _column(row, _TIME) is not None and not weighted:
+            return _Layout(None, first, second), False
+    return _Layout(None), weighted
 
 
 def _is_header(row: Row, first: int, second: int, above: list[Row], below: list[Row]) -> bool:
@@ -169,8 +190,11 @@ def _is_header(row: Row, first: int, second: int, above: list[Row], below: list[
 
 
 def _column(row: Row, pattern: re.Pattern[str]) -> int | None:
-    words = (re.sub(r"[\W_]", "", cell.casefold()) for cell in row.cells)
-    return next((k for k, word in enumerate(words) if pattern.fullmatch(word)), None)
+    return next((k for k, cell in enumerate(row.cells) if pattern.fullmatch(_word(cell))), None)
+
+
+def _word(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.casefold())
 
 
 def _check_first_row(row: Row, graph: Graph) -> None:
@@ -181,12 +205,22 @@ def _check_first_row(row: Row, graph: Graph) -> None:
             f"line {row.line}: {listed(row.cells)} may be a header or an edge, as no other row "
             "has these names."
         )
+    if len(row.cells) < 4 and all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in row.cells):
+        *sizes, count = map(int, row.cells)
+        if count == len(graph.edges) - 1 > 1 and len(set(sizes)) == 1:
+            others = [graph.players[int(k)] for k in np.unique(graph.edges[1:])]
+            if all(name.isdecimal() and float(name) <= sizes[0] for name in others):
+                raise UncertainHeaderError(
+                    f"line {row.line}: {listed(row.cells)} may be an edge, or a header with the "
+                    "numbers of nodes and edges."
+                )
 
 
 def _read_body(text: str, delimiter: str, layout: _Layout) -> Graph:
     """One pass, with little work for each of millions of rows."""
-    header, first, second, weight = layout
-    width = len(header.cells) if header else 3 if weight else len(text)
+    header, first, second, weight, direction, wide = layout
+    width = len(header.cells) if header else len(text) if wide else 3
+    kinds = []
     places: dict[str, int] = {}
     ends, lines, texts = array("q"), array("q"), []
     top = header.line if header else 0
@@ -205,6 +239,8 @@ def _read_body(text: str, delimiter: str, layout: _Layout) -> Graph:
         if weight is not None:
             lines.append(line)
             texts.append(cells[weight].strip() if len(cells) > weight else "")
+        if direction is not None:
+            kinds.append(cells[direction] if len(cells) > direction else "")
         ends.append(places.setdefault(i, len(places)))
         ends.append(places.setdefault(j, len(places)))
         if len(places) > MAX_NAMES:
@@ -227,26 +263,32 @@ def _read_body(text: str, delimiter: str, layout: _Layout) -> Graph:
                 "Fill it in, with 1 for a plain edge, or remove a row that is no edge."
             )
         # Beside semicolons, the point of 1.234 may group thousands.
-        weights = parse_numbers(
-            texts, lambda k: (lines[k], "weight"), prefers_point=delimiter != ";"
-        )
+        try:
+            weights = parse_numbers(
+                texts, lambda k: (lines[k], "weight"), prefers_point=delimiter != ";"
+            )
+        except InputError as error:
+            advice = "" if header else " If it is no weight, name the columns in a header."
+            raise InputError(f"{error}{advice}") from None
     del texts
-    return Graph(names_of(places), np.array(ends).reshape(-1, 2), weights, _twin_notes(places))
+    one_way = _one_way(kinds, header, direction) if header and direction is not None else None
+    return Graph(names_of(places), np.array(ends).reshape(-1, 2), weights, (), one_way)
 
 
-def _twin_notes(names: Collection[str]) -> tuple[str, ...]:
-    """Tell of names that may be one player's, such as Ann and ann, or 7 and 7.0."""
-    joined = "\n".join(names)
-    folded = re.sub(r"\.0++$|^0+(?=\d)", "", joined.casefold(), flags=re.MULTILINE)
-    folded = re.sub(r"[^\S\n]+", " ", folded)
-    if folded != joined:
-        firsts: dict[str, str] = {}
-        for name, key in zip(names, folded.split("\n"), strict=True):
-            if (first := firsts.setdefault(key, name)) != name:
-                return (
-                    f"Names stay as typed: {quoted(first)} and {quoted(name)} are two players.",
-                )
-    return ()
+def _one_way(kinds: list[str], header: Row, column: int) -> NDArray[np.bool_] | None:
+    """Which edges are directed, if that is what the column says. It may hold other types."""
+    name = header.cells[column]
+    meanings = _ONE_WAY | _TRUTHS if "directed" in _word(name) else _ONE_WAY
+    meant = {kind: meanings.get(fold(kind)) for kind in set(kinds)}
+    unknown = sorted(kind for kind, meaning in meant.items() if meaning is None)
+    if len(unknown) == len(meant) and "mixed" not in map(fold, unknown):
+        return None
+    if unknown:
+        raise header.error(
+            f"the column {quoted(name)} must say Directed or Undirected for each edge. "
+            f"Found {listed(unknown)}."
+        )
+    return np.array([meant[kind] for kind in kinds])
 
 
 def _bad_row(line: int, cells: list[str], width: int) -> InputError:

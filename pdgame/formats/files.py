@@ -3,7 +3,8 @@
 import io
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple, TextIO
 from numpy.typing import ArrayLike
 
 from pdgame.errors import InputError
+from pdgame.formats.matrix import stating
 from pdgame.formats.text import FilePath, decode, default_title, read_bytes, replacing, source_name
 from pdgame.game.game import Game, Parameters
 from pdgame.messages import listed, located
@@ -28,7 +30,18 @@ class Format(NamedTuple):
     loses: tuple[str, ...] = ()
     binary: bool = False
 
+    def __str__(self) -> str:
+        return _CALLED[self.name]
 
+
+_CALLED = {
+    "yaml": "YAML",
+    "json": "JSON",
+    "csv": "a table or matrix (CSV)",
+    "gam": "GameTracer's .gam format",
+    **{name: f"Gambit's .{name} format" for name in ("nfg", "efg", "agg", "bagg", "gbt")},
+    **{name: f"NumPy's .{name} format" for name in ("npz", "npy")},
+}
 _YAML = Format(
     "yaml",
     "",
@@ -57,6 +70,7 @@ FORMATS = (
     Format("efg", r"\s*EFG\s", "formats.gambit_reader.read_efg"),
     Format("agg", r"\s*#AGG\s", "formats.gambit_reader.read_agg"),
     Format("bagg", r"\s*#BAGG\s", "formats.gambit_reader.read_bagg"),
+    Format("gbt", r"\s*+<[\s\S]{0,2000}?gambit:document", "formats.gbt_reader.read_gbt"),
     Format(
         "gam",
         r"\s*\d+\s+\d+\s",
@@ -75,14 +89,26 @@ FORMATS = (
     _YAML._replace(name="json", writer="formats.yaml_writer.write_json"),
 )
 WRITABLE = {form.name: form for form in FORMATS if form.writer}
-_BY_EXTENSION = {f".{form.name}": form for form in FORMATS} | {".yml": _YAML}
+_CSV = WRITABLE["csv"]
+_BY_EXTENSION = {f".{form.name}": form for form in FORMATS} | {".yml": _YAML, ".tsv": _CSV}
+_YAML_KEY = re.compile(
+    r"(?:^|[{,])[ \t\"']*+(?:players|payoffs|terms|network|symmetric|counts|matrix|variables|model"
+    r"|controls)[ \"']*+:",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ROW_OF_NUMBERS = re.compile(r"^[^#%\n]*?\d[.%\")]*+[ \t,;|]++[-+\u2212\"(.]*+\d", re.MULTILINE)
 # A file keeps these in its labels, but a terminal would obey them.
 _STEERING = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def load(path: FilePath, /, **parameters: ArrayLike) -> Game:
-    """Read a game from a file, or from standard input for "-". Keywords override parameters."""
-    return parse_game(read_source(path), os.fspath(path), **parameters)
+    """Read a game from a file, or from standard input for "-". Keywords override parameters.
+
+    `matrix="zero-sum"`, `"symmetric"` or `"bimatrix"` says what a file with one matrix means.
+    """
+    is_kind = isinstance(parameters.get("matrix"), str)  # A number is for a parameter.
+    with stating(str(parameters.pop("matrix")) if is_kind else None):
+        return parse_game(read_source(path), os.fspath(path), **parameters)
 
 
 def parse_game(data: bytes, path: str, /, **parameters: ArrayLike) -> Game:
@@ -102,8 +128,18 @@ def save(game: Game, path: FilePath, *, to: str | None = None, expand: bool = Fa
     hold them, unless `expand` asks for the full table. An old file is replaced atomically.
     """
     form = target_format(path, to)
+    check_not_input(path, game.sources)
     with replacing(path) as stream, located(source_name(path)):
         return write_game(game, form, stream, expand=expand)
+
+
+def check_not_input(path: FilePath, inputs: Iterable[str]) -> None:
+    """Refuse to write over a file that was read, by whatever name. "-" is standard input."""
+    for read in inputs:
+        with suppress(OSError):
+            same = os.path.samestat(os.stat(path), os.stat(0 if read == "-" else read))
+            if same and os.path.isfile(path):
+                raise InputError(f"{source_name(path)} is an input. Write to another name.")
 
 
 def target_format(path: FilePath, to: str | None) -> Format:
@@ -140,17 +176,46 @@ def evident_format(data: bytes, path: str) -> Format | None:
 
 
 def _read(data: bytes, path: str) -> Game:
-    form = evident_format(data, path)
-    arguments: list[object]
-    if form and form.binary:
-        arguments = [io.BytesIO(data)]
-    else:
-        text = decode(data)
-        form = form or next(f for f in FORMATS if not f.binary and re.match(f.opening, text, re.I))
-        names_files = form.reader == _YAML.reader
-        arguments = [text, os.path.dirname(path) or os.curdir] if names_files else [text]
-    game: Game = _function(form.reader)(*arguments)
+    named = evident_format(data, path)
+    text = "" if named and named.binary else decode(data)
+    form = named or _by_content(text)
+    arguments: list[object] = [io.BytesIO(data) if form.binary else text]
+    if form.reader == _YAML.reader:
+        arguments.append(os.path.dirname(path) or os.curdir)
+    try:
+        game: Game = _function(form.reader)(*arguments)
+    except InputError as error:
+        if form.reader == _YAML.reader and _YAML_KEY.search(text):
+            raise  # The format is not in doubt.
+        raise InputError(_with_format(str(error), form, text, guessed=not named)) from None
     return game
+
+
+def _by_content(text: str) -> Format:
+    form = next(f for f in FORMATS if not f.binary and re.match(f.opening, text, re.I))
+    top = text[:100_000]
+    if form.name == "gam":  # Its first line is shorter than its payoffs.
+        widths = [len(line.split()) for line in text.split("\n", 3)[:3] if line.strip()]
+        return _CSV if len(widths) > 1 and widths[0] == widths[1] == widths[-1] > 1 else form
+    if form is _YAML and not (
+        _YAML_KEY.search(top) or re.match(r"\s*+(?:\{|\[(?!,)|--?-?\s)", top)
+    ):
+        return _CSV if _ROW_OF_NUMBERS.search(top) else form
+    return form
+
+
+def _with_format(message: str, form: Format, text: str, *, guessed: bool) -> str:
+    """A reader's complaint, with the format that was assumed and any that fits better."""
+    from pdgame.formats.other_formats import other_format
+
+    basis = "its content" if guessed else "its extension"
+    assumed = f"The file was read as {form}" + (f", going by {basis}." if text else ".")
+    marked = (f for f in FORMATS if f.name in ("nfg", "efg", "agg", "bagg", "gbt"))
+    if better := next((f for f in marked if re.match(f.opening, text, re.I)), None):
+        advice = "" if better is form else f" It starts as {better} does: rename it."
+        return f"{message} {assumed}{advice}"
+    other = other_format(text)
+    return f"this {other} {assumed}" if other else f"{message} {assumed}"
 
 
 def _function(name: str) -> Any:

@@ -18,8 +18,9 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from pdgame.errors import InputError
+from pdgame.formats.matrix import matrix_game, stated_kind
 from pdgame.formats.sizes import check_shape
-from pdgame.game.game import MAX_PAYOFFS, Game, checked_labels
+from pdgame.game.game import MAX_PAYOFFS, Game, checked_labels, float_array
 from pdgame.game.graphs import check_graph_size
 from pdgame.messages import listed, located, quoted
 
@@ -115,6 +116,14 @@ def _game(arrays: Mapping[str, NDArray[Any]]) -> Game:
     actions = [_labels(arrays, f"actions_{i}") for i in range(lists)]
     if "payoffs" in arrays:
         payoffs = arrays["payoffs"]
+        if (
+            len(arrays) == 1
+            and payoffs.size
+            and payoffs.ndim == 2
+            and (len(payoffs) > 1 or stated_kind())
+        ):
+            check_shape(payoffs.shape)
+            return matrix_game(float_array(payoffs), stated_kind())
         if payoffs.ndim < 2 or len(payoffs) != payoffs.ndim - 1:
             raise InputError(
                 "the payoffs must have the shape (players, actions of the first, ..., actions of "

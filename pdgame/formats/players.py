@@ -31,10 +31,10 @@ class Player(NamedTuple):
 
 
 def read_players(node: Node) -> tuple[Player, ...]:
-    """A mapping from each player's name to its actions."""
+    """A mapping from each player's name to its actions, or a list, which no tool reorders."""
     example = "{Row: [up, down], Column: 1..5}"
     players, total = [], 0
-    for name, actions in node.mapping("'players'", example).items():
+    for name, actions in _by_name(node, example).items():
         players.append(read_player(check_label(name, actions, "a player's name"), actions))
         total += len(players[-1].actions)
         if total > MAX_ACTIONS:
@@ -42,6 +42,18 @@ def read_players(node: Node) -> tuple[Player, ...]:
     if not players:
         raise node.error(f"there are no players. Name some, as in {example}.")
     return tuple(players)
+
+
+def _by_name(node: Node, example: str) -> dict[str, Node]:
+    if not isinstance(node.value, list) or not any(isinstance(n.value, dict) for n in node.value):
+        return node.mapping("'players'", example)
+    players: dict[str, Node] = {}
+    for item in node.value:
+        fields = item.fields("a player", ("name", "actions"))
+        if (name := fields["name"].text("a player's name")) in players:
+            raise item.error(f"{quoted(name)} is listed twice. List each player once.")
+        players[name] = fields["actions"]
+    return players
 
 
 def read_player(name: str, actions: Node) -> Player:

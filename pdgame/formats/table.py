@@ -115,7 +115,7 @@ def find_table(text: str, is_header: Callable[[Row, Row | None], bool]) -> Table
                 rows: list[Row] = []
                 width = max(len(header.cells), 2)
                 for line, cells in read_records(text, delimiter):
-                    if line > header.line and (cells := _trimmed(cells)) != header.cells:
+                    if line > header.line and (cells := trimmed(cells)) != header.cells:
                         rows.append(Row(line, cells))
                         check_cell_count(len(rows) * width)
                 return Table(header, rows, delimiter)
@@ -129,7 +129,7 @@ def top_rows(text: str, delimiter: str, count: int) -> list[Row]:
         for line, cells in islice(
             _records(islice(split_lines(text), _TOP_LINES), delimiter), count
         ):
-            rows.append(Row(line, _trimmed(cells)))
+            rows.append(Row(line, trimmed(cells)))
             if len(rows[-1].cells) > MAX_COLUMNS:
                 raise rows[-1].error(f"a table is limited to {MAX_COLUMNS:,} columns.")
     except csv.Error:
@@ -198,7 +198,8 @@ def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[s
         raise csv.Error(f"line {line}: {error}") from None
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def trimmed(cells: list[str]) -> list[str]:
+    """The cells of a row that is not empty, without padding and without empty ones at the end."""
     cells = list(map(str.strip, cells))
     while not cells[-1]:
         cells.pop()

@@ -95,8 +95,9 @@ def read_counts(fields: Mapping[str, Node]) -> Counted:
     """Types for all the listed `players`, or else for each of some players by name."""
     node, listing = fields["counts"], fields.get("players")
     players: dict[str, Player | Mapping[str, _Type]] = {}
-    if listing is not None and isinstance(listing.value, list) and listing.value:
-        for item in listing.value:
+    items = listing.value if listing and isinstance(listing.value, list) else []
+    if items and isinstance(items[0].value, str):
+        for item in items:
             name = check_label(item.text("a player's name"), item, "a player's name")
             if name in players:
                 raise item.error(f"{quoted(name)} is listed twice. List each player once.")

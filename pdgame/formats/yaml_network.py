@@ -17,9 +17,9 @@ from pdgame.game.counting import Rules, counting_game
 from pdgame.game.game import Game, Parameters
 from pdgame.game.graphs import Graph, names_of, ring, simplified, torus
 from pdgame.game.polymatrix import check_symmetric, edge_game
-from pdgame.messages import located
+from pdgame.messages import located, quoted
 
-_OPTIONS = ("actions", "combine", "directed", "header", "weights")
+_OPTIONS = ("actions", "combine", "directed", "header", "names", "weights")
 _FORMS = "a file name, a list of pairs, {ring: 100} or {torus: [10, 10]}"
 
 
@@ -60,8 +60,11 @@ class Network:
 def read_network(node: Node, parameters: Parameters, folder: str) -> Network:
     """A graph and its payoffs. The name of an edge list is relative to `folder`."""
     fields = node.fields("'network'", ("edges", "payoffs"), _OPTIONS)
-    directed = "directed" in fields and fields["directed"].flag("'directed'")
-    weighted = "weights" not in fields or fields["weights"].flag("'weights'")
+    stated, weighted, header = (
+        fields[key].flag(quoted(key)) if key in fields else None
+        for key in ("directed", "weights", "header")
+    )
+    directed = bool(stated)
     mean = "combine" in fields and fields["combine"].choice("'combine'", ("sum", "mean")) == "mean"
     payoffs = _read_payoffs(fields, parameters, mean=mean)
     given = fields["edges"]
@@ -72,28 +75,48 @@ def read_network(node: Node, parameters: Parameters, folder: str) -> Network:
     if isinstance(given.value, str):
         from pdgame.formats.edge_list import UncertainHeaderError, read_edge_list
 
-        header = fields["header"].flag("'header'") if "header" in fields else None
+        names = fields["names"].choice("'names'", ("exact", "loose")) if "names" in fields else None
         path = os.path.join(folder, given.value)
         with given.located("edges"):
             text, sources = read_text(path), (os.path.abspath(path),)
             with located(source_name(path)):
                 try:
-                    graph = read_edge_list(text, header=header, weighted=weighted)
+                    graph = read_edge_list(text, header=header, weighted=weighted, names=names)
                 except UncertainHeaderError as error:
                     raise InputError(
                         f"{error} Say which under 'network', with 'header: true' or "
                         "'header: false'."
                     ) from None
+                graph, directed = _oriented(graph, stated)
                 edges = simplified(graph, directed=directed)
-    elif "header" in fields:
-        raise fields["header"].error("'header' describes a file of edges. Remove it.")
+    elif key := next((key for key in ("header", "names") if key in fields), None):
+        raise fields[key].error(f"{key!r} describes a file of edges. Remove it.")
     elif isinstance(given.value, list):
-        graph = _read_pairs(given.value, weighted=weighted)
+        graph = _read_pairs(given.value, weighted=weighted is not False)
         with given.located("edges"):
             edges = simplified(graph, directed=directed)
     else:
         edges = _read_sides(given)
     return Network(edges, payoffs, directed, mean, fields["payoffs"].line, sources)
+
+
+def _oriented(graph: Graph, stated: bool | None) -> tuple[Graph, bool]:
+    """The graph and whether it is directed: as the key 'directed' says, or else its file."""
+    one_way = graph.one_way
+    if one_way is None or not one_way.any() or stated is False:
+        return graph, bool(stated)
+    if stated is None:
+        if not one_way.all():
+            raise InputError(
+                "some edges are directed, and some are not. Under 'network', add 'directed: true' "
+                "to run the undirected ones both ways, or 'directed: false' to drop the directions."
+            )
+        note = "The file says that its edges are directed. To ignore that, add 'directed: false'."
+        return graph._replace(notes=(*graph.notes, note)), True
+    assert graph.weights is not None
+    edges = np.concatenate([graph.edges, graph.edges[~one_way, ::-1]])
+    weights = np.concatenate([graph.weights, graph.weights[~one_way]])
+    return Graph(graph.players, edges, weights, graph.notes), True
 
 
 def _read_payoffs(

@@ -21,6 +21,7 @@ _COMMON = ("title", "parameters", *MODEL_KEYS)
 _KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "network": (("network",), ()),
     "symmetric": (("symmetric",), ()),
+    "matrix": (("matrix",), ("kind", "labels")),
     "terms": (("players", "terms"), ()),
     "counts": (("counts", "payoffs"), ("players", "counting")),
     "payoffs": (("players", "payoffs"), ()),
@@ -29,7 +30,12 @@ _KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 def read_yaml(text: str, folder: str = os.curdir) -> Game:
     """The game that a YAML or JSON text describes. A file that it names is in `folder`."""
-    return read_game(parse_yaml(text), folder)
+    root = parse_yaml(text)
+    if isinstance(root.value, list) and root.value and isinstance(root.value[0].value, list):
+        from pdgame.formats.yaml_matrix import read_rows
+
+        return read_rows(root)
+    return read_game(root, folder)
 
 
 @shared_work_limit()
@@ -43,7 +49,9 @@ def read_game(root: Node, folder: str) -> Game:
         )
     if marker := keys.get("model") or keys.get("controls"):
         raise marker.error("this key belongs in a model file for pdgame steer, and not in a game.")
-    fields = root.fields("the game", (), ("players", *_KINDS, "counting", *_COMMON))
+    fields = root.fields(
+        "the game", (), ("players", *_KINDS, "counting", "kind", "labels", *_COMMON)
+    )
     kind = next((kind for kind in _KINDS if kind in fields), "payoffs")
     required, optional = _KINDS[kind]
     if "counting" in fields and kind != "counts":
@@ -80,7 +88,8 @@ def _order_notes(fields: Mapping[str, Node]) -> tuple[str, ...]:
         return ()
     return (
         "The keys of this file are in alphabetical order, as if a program had sorted them. "
-        f"Check that the axes of its tables run in the order {listed(names)}.",
+        f"Check that the axes of its tables run in the order {listed(names)}. "
+        "A list of players, as in [{name: A, actions: [x, y]}], keeps its order.",
     )
 
 
@@ -95,6 +104,10 @@ def _read_kind(
         from pdgame.formats.yaml_network import read_network
 
         return read_network(fields[kind], parameters, folder)
+    if kind == "matrix":
+        from pdgame.formats.yaml_matrix import read_stated_matrix
+
+        return read_stated_matrix(fields, folder)
     if kind == "symmetric":
         from pdgame.formats.yaml_symmetric import read_symmetric
 

@@ -33,10 +33,7 @@ def write_yaml(game: Game, stream: TextIO) -> None:
     """Write a line for each player, and for each term or each action of the first player."""
     text = io.StringIO()
     for key, value in _document(game).items():
-        if isinstance(value, dict):
-            text.write(f"{key}:\n")
-            text.writelines(f"  {_flow(name)}: {_flow(item)}\n" for name, item in value.items())
-        elif isinstance(value, list):
+        if isinstance(value, list):
             text.write(f"{key}:\n")
             text.writelines(f"  - {_flow(item)}\n" for item in value)
         else:
@@ -56,12 +53,16 @@ def _write(text: str, stream: TextIO) -> None:
 
 def _document(game: Game) -> dict[str, Any]:
     _check(int(game.terms.first[-1]), MAX_ACTIONS, "actions")
-    values = 7 + 2 * len(game.players) + int(game.terms.first[-1])
+    values = 7 + 5 * len(game.players) + int(game.terms.first[-1])
     for more in _term_values(game) if fits(game) else [_values([*game.sizes, game.count])]:
         _check(values := values + more, MAX_VALUES, "values")
     names = list(game.players)
     document: dict[str, Any] = {"title": game.title} if game.title else {}
-    document["players"] = dict(zip(names, map(list, game.actions), strict=True))
+    # A list, as the order of the players is that of the axes, and tools sort a mapping's keys.
+    document["players"] = [
+        {"name": name, "actions": list(actions)}
+        for name, actions in zip(names, game.actions, strict=True)
+    ]
     if not fits(game):
         return document | {"payoffs": np.moveaxis(game.to_arrays(), 0, -1).tolist()}
     terms = [

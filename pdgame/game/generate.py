@@ -49,7 +49,7 @@ def generate(
     title = f"{kind.capitalize()} game, {f'{graph} graph, ' if graph else ''}seed {seed}"
     correlation = 0.5 if correlation is None else correlation
     if graph:
-        names, edges, _, _ = _graph(graph, players, 4 if degree is None else degree, rng)
+        names, edges, *_ = _graph(graph, players, 4 if degree is None else degree, rng)
         check_payoff_count(2 * len(edges) * actions**2)
         forward, backward = _edge_tables(kind, (len(edges), actions, actions), correlation, rng)
         return Game.polymatrix(edges, forward, backward, players=names, title=title)

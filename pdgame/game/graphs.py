@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.errors import InputError
@@ -21,6 +21,7 @@ class Graph(NamedTuple):
     edges: Ints  # Of shape (E, 2): positions in `players`.
     weights: Floats | None = None
     notes: tuple[str, ...] = ()
+    one_way: NDArray[np.bool_] | None = None  # Which edges have a direction, if a file says.
 
     def describe(self, edge: int) -> str:
         return " to ".join(quoted(self.players[int(end)]) for end in self.edges[edge])
@@ -83,7 +84,7 @@ def checked_weights(given: ArrayLike, edges: int) -> Floats:
 
 def simplified(graph: Graph, *, directed: bool) -> Graph:
     """The graph without self-loops, and with each edge once. Its notes say what was dropped."""
-    players, edges, weights, notes = graph
+    players, edges, weights, notes, _ = graph
     first, second = edges.T
     low, high = (first, second) if directed else (edges.min(axis=1), edges.max(axis=1))
     _, earliest, kinds = np.unique(low * len(players) + high, True, True)
@@ -96,6 +97,7 @@ def simplified(graph: Graph, *, directed: bool) -> Graph:
             f"the edge from {graph.describe(edge)} is listed with the weights "
             f"{weights[originals[edge]]:g} and {weights[edge]:g}. List it once"
             + (", or make the network directed." if turned else ".")
+            + " If these are times, leave the weights out."
         )
     if loops.all():
         raise InputError("no edge joins two different players. Add one.")

@@ -24,7 +24,7 @@ def polymatrix(
     title: str,
 ) -> Game:
     """See `Game.polymatrix`."""
-    names, pairs, _, _ = as_graph(edges, players)
+    names, pairs, *_ = as_graph(edges, players)
     if len(loops := np.flatnonzero(pairs[:, 0] == pairs[:, 1])):
         raise InputError(f"edge {loops[0]} joins player {pairs[loops[0], 0]} to itself. Remove it.")
     tables = [_checked_tables(given, len(pairs)) for given in (forward, backward)]
@@ -47,7 +47,7 @@ def edge_game(
     `row[i]` is what player i gets as the first end of an edge, and `column[i]` as the second.
     Either may hold just one table, for everyone.
     """
-    players, edges, weights, notes = graph
+    players, edges, weights, notes, _ = graph
     check_payoff_count(len(players) * len(actions), "actions")
     tables = [row, column]
     if mean:

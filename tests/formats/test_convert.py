@@ -138,7 +138,7 @@ def test_edges_from_numpy():
         ("npz", bomb(), "unpacks to"),
         ("npz", npz(payoffs=np.array([None])), "holds object"),
         ("npz", npz(payoffs=np.ones((2, 2, 2)))[:-30], "not a whole"),
-        ("npz", npz(payoffs=np.ones((3, 3))), "must have the shape"),
+        ("npz", npz(payoffs=np.ones((3, 3, 3))), "must have the shape"),
         ("npz", npz(payoffs=np.full((1, 1), np.nan)), "finite"),
         ("npz", npz(arr_0=[1]), "'arr_0' is unknown"),
         ("npz", npz(edges=[[0, 1]]), "'forward'"),

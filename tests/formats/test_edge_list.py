@@ -6,7 +6,7 @@ from pdgame.formats.edge_list import read_edge_list
 
 
 def triples(text, **options):
-    players, edges, weights, _ = read_edge_list(text, **options)
+    players, edges, weights, *_ = read_edge_list(text, **options)
     return [(players[i], players[j], w) for (i, j), w in zip(edges, weights, strict=True)]
 
 

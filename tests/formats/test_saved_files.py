@@ -118,7 +118,7 @@ def test_an_edge_list_with_a_gap_is_refused(text, cause):
     [
         ("from,to\nAnn,Bo\nann,Cy\n", "'Ann' and 'ann' are two players"),
         ("1,2.0\n2,3.0\n", "'2.0' and '2' are two players"),
-        ("from,to\nAnn,Bo\n#N/A,Cy\n", "'#N/A,Cy', count as comments"),
+        ("from,to\nAnn,Bo\n#Di,Cy\n", "'#Di,Cy', count as comments"),
     ],
 )
 def test_a_doubtful_name_in_an_edge_list_is_noted(text, note):
