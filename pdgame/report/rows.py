@@ -19,6 +19,7 @@ from pdgame.report.play import is_plain
 
 _LONG = ("player", "action", "probability", "action_value", "payoff", "entropy", "regret")
 _CHECKS = ("max_regret", "residual", "status", "file")
+_PATH = ("branch", "events")
 
 
 def status(outcome: Outcome, result: Equilibrium | None) -> str:
@@ -26,6 +27,11 @@ def status(outcome: Outcome, result: Equilibrium | None) -> str:
     if result:
         return "converged"
     return "not_converged" if isinstance(outcome.error, ConvergenceError) else "error"
+
+
+def passed(result: Equilibrium) -> str:
+    """The kinds of event on the way to an equilibrium, each once."""
+    return " ".join(dict.fromkeys(event.kind for event in result.events))
 
 
 def action_names(game: Game) -> Iterator[tuple[str, str]]:
@@ -73,9 +79,10 @@ class Layout:
         """The names of the columns. A parameter that would repeat one gets a prefix."""
         yield from self._fixed()
         for name in self.parameters:
-            yield f"parameter:{name}" if name in self._fixed() else name
+            yield f"parameter:{name}" if name in chain(_PATH, self._fixed()) else name
         yield from (f"beta:{name}" for name in self.own_betas)
         yield from self.figures
+        yield from _PATH
 
     def rows(self, outcome: Outcome, order: Ints | slice = slice(None)) -> Iterator[Row | Columns]:
         """The rows of one outcome. A β without an answer gets one with empty probabilities.
@@ -94,6 +101,7 @@ class Layout:
                 *parameters,
                 *(_beta_of(name, beta) for name in self.own_betas),
                 *map(figures.get, self.figures),
+                *((result.branch, passed(result)) if result else (None, None)),
             ]
             if not result:
                 actions = int(self.game.terms.first[-1]) if self.game else 0

@@ -56,16 +56,16 @@ class SolutionView:
             yield ""
         kind = "Equilibrium" if result.game.models else "Logit equilibrium"
         if result.limit:
-            stopped = beta_text(result.beta, 4)
-            name = play.limit_name(result.game)
-            yield from page.paragraph(f"{name} (annealing stopped at β = {stopped})")
+            stopped = f"annealing stopped at β = {beta_text(result.beta, 4)}"
+            how = "finished on the actions that survive" if result.beta == np.inf else stopped
+            yield from page.paragraph(f"{play.limit_name(result.game)} ({how})")
         elif not result.game.needs_beta:
             yield from page.paragraph("Equilibrium, with each player's β set by its cost")
         elif isinstance(result.beta, dict) and len(result.beta) > 4:
             yield from page.paragraph(f"{kind} at each player's own β")
         else:
             yield from page.paragraph(f"{kind} at β = {beta_text(play.asked_beta(result))}")
-        large, report = summary.is_large(result.game), result.report
+        large, report = summary.is_large(result.game), play.shown_report(result)
         yield from (summary if large else play).action_table(report, page)
         yield ""
         if large:
@@ -151,11 +151,14 @@ def remarks(result: Equilibrium) -> Iterator[str]:
         yield "This equilibrium is unstable: after a nudge, players who adapt drift away from it."
     if jumps := [event.beta for event in result.events if event.kind == "jump"]:
         yield (
-            f"The path winds too much to follow past β = {brief(jumps[0], 3)}, so play was left "
-            "to settle from there. The principal branch may end at another equilibrium."
+            f"The path winds too much to follow past β = {brief(jumps[0], 3)}, so annealing "
+            "went on from there. The principal branch may end at another equilibrium."
         )
     elif result.branch == "annealed":
-        yield "This equilibrium is where play settled, and it may lie off the principal branch."
+        how = "is where play settled" if result.stable else "was reached by annealing"
+        yield f"This equilibrium {how}, and it may lie off the principal branch."
+    if result.branch == "annealed" and result.stable is None:
+        yield "Its stability is not known: after a nudge, players who adapt may drift away from it."
 
 
 def _places(kind: str, betas: list[float]) -> str:

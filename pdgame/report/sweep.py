@@ -17,7 +17,7 @@ from pdgame.report.columns import Columns, Row
 from pdgame.report.numbers import brief, payoff_column
 from pdgame.report.page import Page
 from pdgame.report.records import equilibrium_record
-from pdgame.report.rows import Layout, order_by_label, same_labels, status
+from pdgame.report.rows import Layout, order_by_label, passed, same_labels, status
 from pdgame.report.text import shorten
 from pdgame.report.view import Record
 
@@ -130,6 +130,10 @@ def _table(game: Game, outcomes: list[Outcome], page: Page) -> Iterator[str]:
 
         columns += sweep_columns(results)
     columns.append(["Plain" if game.models else "Largest", "regret", *regrets])
+    if any(result.branch != "principal" for result in results):
+        columns.append(["", "Branch", *(result.branch for result in results)])
+    if any(result.events for result in results):
+        columns.append(["Path", "passed", *map(passed, results)])
     above, below, *solved = zip(*columns, strict=True)
     has_beta = game.needs_beta
     keys = [*outcomes[0].job.parameters, *["β"] * has_beta]

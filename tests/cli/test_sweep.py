@@ -31,7 +31,7 @@ def test_the_header_starts_as_gambits_rows_do_and_can_be_dropped(run):
     header, row = run(line).stdout.splitlines()
     assert header == (
         "beta,Row:cooperate,Row:defect,Column:cooperate,Column:defect,"
-        "max_regret,residual,status,file,punishment"
+        "max_regret,residual,status,file,punishment,branch,events"
     )
     assert run(f"{line} --no-header").stdout == f"{row}\n"
 
