@@ -21,6 +21,7 @@ class Job:
     source: str
     parameters: Mapping[str, Setting]
     betas: Sequence[Beta] | None  # None asks for the Nash limit.
+    settings: int = 1  # How many jobs its game has in the batch.
 
     @property
     def name(self) -> str:

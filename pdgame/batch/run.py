@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pdgame.batch.grid import Spaced, suited_grid
 from pdgame.batch.jobs import Job, Outcome, Setting
 from pdgame.batch.task import Method, Task, Workers
 from pdgame.equilibrium.betas import listed_betas
@@ -75,6 +76,8 @@ def sweep_many(
 
 
 def _settings(name: str, values: Iterable[ArrayLike]) -> list[Setting]:
+    if isinstance(values, Spaced):
+        return values
     try:
         arrays = [np.asarray(value, dtype=np.float64) for value in values]
         return [tuple(map(float, array)) if array.ndim else float(array) for array in arrays]
@@ -93,20 +96,27 @@ def _tasks(
     """Each job's task, or its outcome if the game cannot be built. Only the client reads files."""
     for number, source in enumerate(sources, start=1):
         name = source.title or f"game {number}" if isinstance(source, Game) else os.fspath(source)
-        points = itertools.product(*axes.values())
-        queue = (Job(name, dict(zip(axes, point, strict=True)), betas) for point in points)
         try:
             family = source if isinstance(source, Game) else load(source)
         except InputError as error:
-            for job in queue:
+            for job in _jobs(name, axes, betas):
                 yield Outcome(job, None, error=error)
             continue
-        for job in queue:
+        for job in _jobs(name, suited_grid(family, axes), betas):
+            own = replace(method, batch_size=len(sources) * job.settings)
             try:
                 # The formulas stay behind, so that the task is plain data.
-                yield Task(job, replace(family.at(**job.parameters), family=None), method)
+                yield Task(job, replace(family.at(**job.parameters), family=None), own)
             except InputError as error:
                 yield Outcome(job, None, error=job.fault(error))
+
+
+def _jobs(
+    name: str, axes: Mapping[str, Sequence[Setting]], betas: Sequence[Beta] | None
+) -> Iterator[Job]:
+    count = math.prod(map(len, axes.values()))
+    for point in itertools.product(*axes.values()):
+        yield Job(name, dict(zip(axes, point, strict=True)), betas, count)
 
 
 class _Sent(NamedTuple):

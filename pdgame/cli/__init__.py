@@ -1,10 +1,12 @@
 """The `pdgame` command: finds the subcommand, and turns failures into exit statuses."""
 
 import atexit
+import copy
 import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -57,7 +59,15 @@ class _Commands(click.Group):
             )
             advice = "Add --plot FILE to a command." if name == "plot" else advice
             ctx.fail(f"there is no command {quoted(name)}. {advice}")
-        return super().resolve_command(ctx, args)
+        found, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            given = _given(command, rest)
+            _refuse_two_values(command, given)
+            if "settings" in given:
+                from pdgame.cli.unused import warning_of_unused
+
+                ctx.with_resource(warning_of_unused(given["settings"], given.get("objective", ())))
+        return found, command, rest
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, group in GROUPS.items():
@@ -100,6 +110,33 @@ class _Commands(click.Group):
             failure = InputError(f"{place}{error.strerror or error}.")
         remark(f"Error: {failure}")
         ctx.exit(exit_status(failure))
+
+
+def _given(command: click.Command, args: list[str]) -> dict[str, list[Any]]:
+    """Every value of each option, as typed. Bad usage is left for the command to find."""
+    options = [copy.copy(own) for own in command.params if isinstance(own, click.Option)]
+    for option in options:
+        option.multiple = True
+    lister = click.Command(command.name, params=[*options])
+    return lister.make_parser(click.Context(lister, resilient_parsing=True)).parse_args([*args])[0]
+
+
+def _refuse_two_values(command: click.Command, given: dict[str, list[Any]]) -> None:
+    """Of an option that takes one value, click would keep the last and drop the others."""
+    for option in command.params:
+        if option.multiple or not isinstance(option, click.Option):
+            continue
+        values = list(dict.fromkeys(given.get(option.name or "", ())))
+        with suppress(click.BadParameter):  # Then they are compared as typed.
+            values = list({option.type(value): value for value in values}.values())
+        if len(values) > 1 and option.is_flag:
+            flags = " and ".join([*option.opts, *option.secondary_opts])
+            raise InputError(f"{flags} are both given. Keep one.")
+        if len(values) > 1:
+            raise InputError(
+                f"{'/'.join(option.opts)} takes one value, and is given twice: {values[0]!r} and "
+                f"{values[1]!r}. Keep one."
+            )
 
 
 def _discard_output() -> None:

@@ -11,9 +11,10 @@ from typing import Any, TextIO
 import click
 
 from pdgame.cli import remark
+from pdgame.cli.earlier import start_alike, would_be_lost
 from pdgame.cli.options import PATH, Callback
-from pdgame.errors import InputError, PdgameError
-from pdgame.formats.text import replacing, source_name
+from pdgame.errors import InputError
+from pdgame.formats.text import Draft, replacing, source_name
 from pdgame.game.game import Game
 from pdgame.report.summary import is_large
 from pdgame.report.view import FORMATS, View, write
@@ -69,6 +70,8 @@ class Output:
             raise InputError(
                 f"{flag} {path} would overwrite an input or another output. Choose another name."
             )
+        if path and would_be_lost(path, flag):
+            raise not_a_result(flag, path)
         with replacing(path) if path else nullcontext() as stream:
             yield stream
 
@@ -91,10 +94,22 @@ class Output:
                 "for a spreadsheet, --plot for a picture, or pdgame report for a web page."
             )
         with replacing(self.path) as stream:
+            if not isinstance(stream, Draft):  # A device or a pipe.
+                yield stream
+                return
+            doubtful = would_be_lost(self.path, click.get_current_context().command.name or "")
+            # CSV without a header is known only by its likeness to the new rows.
+            if doubtful and (self.header or self.format != "csv"):
+                raise not_a_result("-o", self.path)
             try:
                 yield stream
-            except (SystemExit, PdgameError):
-                if keep and stream.name != self.path and stream.tell():
+                stream.flush()
+                if doubtful and not start_alike(self.path, stream.name):
+                    raise not_a_result("-o", self.path)
+            except click.exceptions.Exit:
+                raise
+            except BaseException:
+                if keep:
                     self._keep(stream)
                 raise
 
@@ -103,10 +118,14 @@ class Output:
         if self.path != "-" and any(same_file(self.path, source) for source in inputs):
             raise InputError(f"-o {self.path} would overwrite an input. Choose another name.")
 
-    def _keep(self, draft: TextIO) -> None:
+    def _keep(self, draft: Draft) -> None:
+        pieces = draft.cut_short(b"]\n" if self.format == "json" else b"")
+        if pieces <= (self.format == "csv" and self.header):
+            return
         older = os.path.exists(self.path)
         kept = f"{self.path}.partial" if older else self.path
-        draft.close()
+        while would_be_lost(kept):
+            kept += ".partial"
         os.replace(draft.name, os.path.realpath(kept))
         untouched = f", and {self.path} is as it was" if older else ""
         remark(f"Stopped early. The finished rows are in {kept}{untouched}.")
@@ -145,6 +164,14 @@ def output_options(default: str) -> Callable[[Callback], Callback]:
         return with_output
 
     return decorate
+
+
+def not_a_result(flag: str, path: str) -> InputError:
+    """The refusal to replace what may be a game, a problem, an edge list or data."""
+    return InputError(
+        f"{flag} {path} would overwrite a file that is not an earlier result, and may be a game "
+        "or data. Choose another name, or delete that file first."
+    )
 
 
 def same_file(path: str, source: str) -> bool:

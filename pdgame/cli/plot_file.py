@@ -4,7 +4,8 @@ import os
 
 import click
 
-from pdgame.cli.output import same_file
+from pdgame.cli.earlier import would_be_lost
+from pdgame.cli.output import not_a_result, same_file
 from pdgame.errors import InputError
 from pdgame.report.plots.files import format_of
 
@@ -25,3 +26,5 @@ def check_plot_file(plot: str) -> None:
         words = value if isinstance(value, tuple) else [value]
         if any(isinstance(word, str) and same_file(plot, word) for word in words):
             raise InputError(f"--plot {plot} would overwrite an input. Choose another name.")
+    if would_be_lost(plot):
+        raise not_a_result("--plot", plot)

@@ -2,10 +2,12 @@
 
 import click
 
+from pdgame.batch.grid import suited_grid
 from pdgame.cli import options, remark
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import Spacing, one_beta, parameter_grid
+from pdgame.errors import InputError
 from pdgame.estimation.simulate import simulate
 from pdgame.formats.files import load
 from pdgame.report.choices import ChoicesView
@@ -61,7 +63,11 @@ def command(
     asked = one_beta(beta)
     seed = checked_seed(seed)
     game, grid = load(source), {}
-    for name, values in parameter_grid(settings, Spacing()).items():
+    for name, values in suited_grid(game, parameter_grid(settings, Spacing())).items():
+        if len(values) > 1 and any(isinstance(value, tuple) for value in values):
+            raise InputError(
+                f"--set: {name} makes treatments, so each of its values must be one number."
+            )
         grid[name] = [value for value in values if not isinstance(value, tuple)]
         if not grid[name]:  # A value for each player, which no column can hold.
             game = game.at(**{name: values[0]})

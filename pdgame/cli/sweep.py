@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -17,6 +18,7 @@ from pdgame.cli.stopping import orderly_stop
 from pdgame.cli.values import DEFAULT_POINTS, Spacing, many_betas, parameter_grid
 from pdgame.equilibrium.solve import Update
 from pdgame.errors import InputError, PdgameError
+from pdgame.formats.text import Draft
 from pdgame.report.numbers import beta_text
 from pdgame.report.solution import model_warnings
 from pdgame.report.sweep import SweepView
@@ -39,7 +41,8 @@ from pdgame.report.sweep import SweepView
     "--points",
     type=click.IntRange(min=2),
     metavar="N",
-    help=f"How many values a range has. Default: {DEFAULT_POINTS}.",
+    help=f"How many values a range has. Default: {DEFAULT_POINTS}. A number of players, or any "
+    "other count, takes only whole ones.",
 )
 @click.option("--log", is_flag=True, help="Space the values of a range by equal ratios.")
 @output_options(default="csv")
@@ -93,9 +96,10 @@ def command(
         raise InputError("--points and --log fill a range. Give one, as in --beta 0.1..10.")
     if jobs > 1 and scheduler is not None:
         raise InputError("--jobs starts processes here, and --scheduler uses a cluster. Give one.")
-    spacing = Spacing(points or DEFAULT_POINTS, log)
+    spacing = Spacing(points, log)
     grid = parameter_grid(settings, spacing)
     betas = None if beta is None else many_betas(beta, spacing)
+    older = os.path.isfile(output.path)
     with (
         progress_bar(len(sources) * math.prod(map(len, grid.values()))) as bar,
         output.open([*sources, "-"], keep=True) as stream,
@@ -106,24 +110,30 @@ def command(
             time_limit=time_limit, threads=threads, stability=output.format == "json",
             progress=bar.reach,
         )  # fmt: skip
-        tally = _Tally(output, bar)
+        tally = _Tally(output, bar, len(sources))
         with closing(batch):
             outcomes = stop.guard(_unless_all_invalid(batch) if len(sources) == 1 else batch)
             if plot is not None:
                 outcomes, kept = itertools.tee(outcomes)
             output.write(SweepView(tally.watch(outcomes), long, tally.fail, remark), stream)
+        if not (tally.has_answers or stop.cause) and isinstance(stream, Draft) and older:
+            remark(f"Nothing was solved, so {output.path} is as it was.")
+            tally.exit()
     if plot is not None:
         _draw(kept, plot, by_file=len(sources) > 1)
-    click.get_current_context().exit(min(tally.statuses.values(), default=0))
+    tally.exit()
 
 
 class _Tally:
     """Tells the user of progress, and of each distinct note and failure as it comes."""
 
-    def __init__(self, output: Output, bar: Bar) -> None:
+    def __init__(self, output: Output, bar: Bar, games: int) -> None:
         self.statuses: dict[str, int] = {}
-        self._output, self._bar = output, bar
-        self._has_forked = False
+        self._output, self._bar, self._games = output, bar, games
+        self.has_answers = self._has_forked = False
+
+    def exit(self) -> None:
+        click.get_current_context().exit(min(self.statuses.values(), default=0))
 
     def fail(self, error: PdgameError) -> None:
         if str(error) not in self.statuses:
@@ -141,6 +151,8 @@ class _Tally:
                 self._warn(outcome)
             if outcome.error:
                 self.fail(outcome.error)
+            self.has_answers |= any(outcome.answers)
+            self._bar.jobs = self._games * outcome.job.settings
             self._bar.finish_job(failed=outcome.error is not None)
             yield outcome
 

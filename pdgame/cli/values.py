@@ -4,15 +4,17 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from pdgame.batch.grid import Spaced
 from pdgame.batch.jobs import Setting
 from pdgame.equilibrium.solve import Beta
 from pdgame.errors import InputError
 from pdgame.formats.text import read_text
 
 DEFAULT_POINTS = 11
+MOST_WHOLE_STEPS = 200  # A longer range of whole numbers is not filled unasked.
 MAX_VALUES = 1_000_000
 
 T = TypeVar("T")
@@ -24,8 +26,9 @@ _ITEM = re.compile(r"(?:^|,)((?:\[[^][=]*\]|[^,])*)")  # A comma in brackets doe
 class Spacing:
     """How to fill a range that has no step of its own."""
 
-    points: int = DEFAULT_POINTS
+    points: int | None = None
     log: bool = False
+    whole: bool = False
 
 
 def one_beta(text: str | None) -> Beta | None:
@@ -94,12 +97,17 @@ def parameter_grid(texts: Sequence[str], spacing: Spacing) -> dict[str, list[Set
     for text in texts:
         if "=" not in text:
             raise InputError(f"--set: expected NAME=VALUE, as in cost=0.3, got {text!r}.")
-    return _named(",".join(texts), lambda item: _settings(item, spacing), "--set") if texts else {}
+    if not texts:
+        return {}
+    text, by_whole = ",".join(texts), replace(spacing, whole=True)
+    grid = _named(text, lambda item: _settings(item, spacing), "--set")
+    whole = _named(text, lambda item: _settings(item, by_whole), "--set") if ".." in text else grid
+    return {name: Spaced(values, whole[name]) for name, values in grid.items()}
 
 
 def _settings(text: str, spacing: Spacing) -> list[Setting]:
     if text.startswith("[") and text.endswith("]"):
-        return [tuple(_values(text[1:-1], spacing, "--set"))]
+        return [tuple(_values(text[1:-1], replace(spacing, whole=False), "--set"))]
     return [*_values(text, spacing, "--set")]
 
 
@@ -164,14 +172,28 @@ def _range(text: str, spacing: Spacing, place: str) -> list[float]:
         count = abs(span) // step + 1
         _check_count(count, text, place)
         return [float(origin + (i if span > 0 else -i) * step) for i in range(count)]
-    _check_count(spacing.points, text, place)
-    gaps = spacing.points - 1
+    points = spacing.points or DEFAULT_POINTS
+    _check_count(points, text, place)
+    gaps = points - 1
     if not spacing.log:
-        return [float(origin + span * i / gaps) for i in range(spacing.points)]
-    if min(low, high) <= 0:
+        values = [float(origin + span * i / gaps) for i in range(points)]
+    elif min(low, high) <= 0:
         raise InputError(f"{place}: --log needs both ends above 0, as in 0.01..10, got {text!r}.")
-    inner = (low ** (1 - i / gaps) * high ** (i / gaps) for i in range(1, gaps))
-    return [low, *(float(f"{value:.14g}") for value in inner), high]
+    else:
+        inner = (low ** (1 - i / gaps) * high ** (i / gaps) for i in range(1, gaps))
+        values = [low, *(float(f"{value:.14g}") for value in inner), high]
+    return _whole(values, spacing) if spacing.whole else values
+
+
+def _whole(values: list[float], spacing: Spacing) -> list[float]:
+    """The whole numbers that stand in for the values of a range."""
+    least, most = math.ceil(min(values)), math.floor(max(values))
+    if least > most or all(value.is_integer() for value in values):
+        return values
+    if spacing.points or spacing.log or most - least > MOST_WHOLE_STEPS:
+        nearest = (min(max(math.floor(value + 0.5), least), most) for value in values)
+        return list(map(float, dict.fromkeys(nearest)))
+    return sorted(map(float, range(least, most + 1)), reverse=values[0] > values[-1])
 
 
 def _number(text: str, place: str) -> float:

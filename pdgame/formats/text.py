@@ -5,8 +5,10 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import chain
 from typing import BinaryIO, TextIO, TypeAlias
 
@@ -28,6 +30,18 @@ _BLOCK = 100_000
 
 # These name an open descriptor. A file behind one belongs to the shell, and must not be replaced.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
+_listener: ContextVar[Callable[[str, bytes], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def overhearing(listener: Callable[[str, bytes], None]) -> Iterator[None]:
+    """Tell the listener the name and the bytes of each file that is read in the block."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 def source_name(path: FilePath) -> str:
@@ -66,6 +80,8 @@ def read_bytes(path: FilePath) -> bytes:
             raise InputError(f"cannot read this file: {_reason(error)}. Check the path.") from None
         if os.fspath(path).lower().endswith(_WORKBOOKS) and data.startswith(_CONTAINERS):
             raise InputError("this is a spreadsheet's own format. Save the sheet as CSV.")
+    if listener := _listener.get():
+        listener(source_name(path), data)
     return data
 
 
@@ -94,6 +110,41 @@ def decode(data: bytes) -> str:
 def split_lines(text: str) -> Iterator[str]:
     """The lines with their ends, without a copy of the whole text."""
     return chain.from_iterable(map(io.StringIO, _blocks(text)))
+
+
+class Draft(io.TextIOWrapper):
+    """A new file that knows how much of it is whole: what was flushed at the end of a line."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(open(path, "xb"), encoding="utf-8", newline="")  # noqa: SIM115
+        self._ends: deque[int] = deque(maxlen=2)
+        self._at_line_end = False
+
+    def write(self, text: str) -> int:
+        self._at_line_end = text.endswith("\n")
+        return super().write(text)
+
+    def flush(self) -> None:
+        super().flush()
+        if self._at_line_end:
+            self._ends.append(os.fstat(self.fileno()).st_size)
+            self._at_line_end = False
+
+    def cut_short(self, closing: bytes = b"") -> int:
+        """Close the file after its last whole piece, and `closing`. Gives the pieces, up to 2.
+
+        On a full disk, the piece before that makes room for `closing`.
+        """
+        self.buffer.raw.close()  # type: ignore[attr-defined]  # What is unwritten is dropped.
+        for end in reversed(self._ends):
+            with suppress(OSError), open(self.name, "r+b") as stream:
+                stream.truncate(end)
+                stream.seek(max(end - len(closing), 0))
+                if stream.read() != closing:
+                    stream.write(closing)
+                stream.flush()
+                return len(self._ends)
+        return 0
 
 
 @contextmanager
@@ -130,7 +181,7 @@ def _draft(path: str) -> Iterator[TextIO]:
         raise PermissionError("it is read-only")
     draft = os.path.join(os.path.dirname(target), f".pdgame-{os.urandom(6).hex()}.tmp")
     try:
-        with open(draft, "x", encoding="utf-8", newline="") as stream:
+        with Draft(draft) as stream:
             if exists:
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             yield stream
