@@ -32,7 +32,7 @@ _TARGET = re.compile(
 )
 _WEIGHT = re.compile(r"(?:edge)?weights?|w|strength|value")
 _TIME = re.compile(r"(?:unix|start|end)?(?:t|ts|time|timestamp|date|datetime|day|year|epoch)")
-_NO_END = re.compile(rf"{_WEIGHT.pattern}|{_TIME.pattern}|(?:edge|link|row)?id|index|type")
+_NO_END = re.compile(rf"{_WEIGHT.pattern}|{_TIME.pattern}|(?:edge|link|row)id|index|type")
 _DIRECTION = re.compile(r"(?:edge)?type|(?:is)?directed|direction")
 _ONE_WAY = {"directed": True, "undirected": False, "mutual": False}
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -154,13 +154,23 @@ def _layout(rows: list[Row], *, certain: bool) -> _Layout:
     apart = {cell for cells in body for cell in cells}.isdisjoint(top.cells)
     titled = len(top.cells) > 1 and (all(above_numbers[:2]) or any(above_numbers[2:]))
     if certain or (body and apart and titled):
-        # pandas and R put row numbers under an empty name.
-        named = [k for k, name in enumerate(top.cells) if name] if len(top.cells) > 2 else []
-        ends = [k for k in named if not _NO_END.fullmatch(_word(top.cells[k]))]
-        start = 0 if top.cells[0] else 1
-        first, second = ends[:2] if len(ends) > 1 else (start, start + 1)
-        return _Layout(top, first, second, _column(top, _WEIGHT), _column(top, _DIRECTION))
+        return _unnamed_layout(top)
     return _Layout(None)
+
+
+def _unnamed_layout(top: Row) -> _Layout:
+    """Under a header in other words, the ends come first, after any row numbers or times."""
+    words = list(map(_word, top.cells))
+    start = 0 if top.cells[0] else 1  # pandas and R put row numbers under an empty name.
+    while start + 2 < len(words) and _NO_END.fullmatch(words[start]):
+        start += 1
+    others = [word for word in words[start + 1 :] if not _NO_END.fullmatch(word)]
+    if "type" in words[start : start + 2] or (words[start:][:1] == ["id"] and len(others) > 1):
+        raise top.error(
+            f"which of {listed(top.cells)} are an edge's ends? Call them 'source' and 'target'."
+        )
+    rest = Row(top.line, ["" if k - start in (0, 1) else word for k, word in enumerate(words)])
+    return _Layout(top, start, start + 1, _column(rest, _WEIGHT), _column(rest, _DIRECTION))
 
 
 def _commented_layout(text: str, top: Row, weighted: bool | None) -> tuple[_Layout, bool | None]:

@@ -21,8 +21,8 @@ from pdgame.formats.table import (
 LABELS = ("none", "top", "side", "both")
 
 # Comments, and the rule under the header of a Markdown table.
-_SKIPPED = re.compile(r"^[ \t]*+(?:[#%](?![,;\t|]|N/A).*|\|[-:| ]*+$)", re.MULTILINE)
-_MISSING = re.compile(r"|#?n/?a|[-+]?(?:nan|inf)|null", re.IGNORECASE)
+_SKIPPED = re.compile(r"^[ \t]*+(?:[#%](?![,;\t|]|N/A|[A-Z/0]++[!?]).*|\|[-:| ]*+$)", re.MULTILINE)
+_MISSING = re.compile(r"|#.*[!?]|#?n/?a|[-+]?(?:nan|inf)|null", re.IGNORECASE)
 _NUMBER = r"[-+\u2212\u2013]?[\d./]++"
 _PAIR = rf"[(\[] *+{_NUMBER}(?: *+[,;|] *+| ++){_NUMBER} *+[)\]]"
 _PAIR_CELL = re.compile(rf"((?:^|[,;\t|]) *+)({_PAIR})(?= *+(?:$|[,;\t|]))")
@@ -129,7 +129,10 @@ def _read(text: str, delimiter: str, start: int, labels: str | None) -> Grid:
         if len(cells) > 1 and width - len(cells) in (0, 1):
             header = Row(above.pop().line, cells)
     for row in above:
-        if 2 * sum(map(_is_value, row.cells)) >= len(row.cells) > 1 and _is_value(row.cells[0]):
+        count = sum(map(_is_value, row.cells))
+        if delimiter == " " and _is_label(row.cells[0]):
+            continue
+        if count and len(row.cells) > 1 and (2 * count >= width or len(row.cells) == width):
             raise row.error("this row is neither a title nor all numbers. Correct it.")
     words = [_is_label(row.cells[0]) for row in rows[1:] or rows]
     labelled = any(words) if header else all(words)

@@ -46,6 +46,10 @@ def read_matrix(text: str, labels: str | None = None) -> Game:
     grid, alike = _aligned(grid)
     if (pairs := _pairs(grid, kind)) is not None:
         return two_player_game(pairs[0], pairs[1], *_labels(grid))
+    if grid.top and grid.side and not (alike or labels or only_count(grid)):
+        numeric = all(map(is_number, [*grid.top.cells, *grid.side]))
+        if numeric and kind == "zero-sum":  # Or a matrix that lacks its first number.
+            raise _labels_or_payoffs(grid.top, "row and column", "both")
     if grid.top and grid.side and not alike and kind != "zero-sum":
         if not only_count(grid) or len(grid.side) != len(grid.top.cells):
             raise _unlike_labels(grid, grid.top, grid.side)
