@@ -84,7 +84,7 @@ def command(
     **choices: Any,
 ) -> None:
     """Search for the best point of PROBLEM: a problem file, a team game, a DIMACS .cnf, .wcnf or
-    .col file, or a graph for max-cut. Ctrl-C prints the best point so far.
+    .col file, a QUBO, or a graph for max-cut. Ctrl-C prints the best point so far.
 
     \b
       pdgame example rosenbrock | pdgame optimize -

@@ -129,15 +129,18 @@ class _Run:
         if ledger.best is None:
             raise self._nothing_found()
         fresh = self._fresh[np.isfinite(self._fresh)]
-        cost, error = ledger.best_cost, None
+        point, cost, error = self._answer(), ledger.best_cost, None
         if problem.is_noisy:
             cost = float(fresh.mean()) if len(fresh) else math.nan
             error = float(fresh.std(ddof=1)) / len(fresh) ** 0.5 if len(fresh) > 1 else math.nan
+        value = problem.sign * cost + 0.0
+        if isinstance(problem, DiscreteProblem) and problem.exact and not problem.is_noisy:
+            point, value = problem.exact.descend(point)
         failures = ledger.failures + len(self._fresh) - len(fresh)
         return Optimum(
             problem=problem,
-            best=dict(zip(problem.names, values_at(problem, self._answer()), strict=True)),
-            best_value=problem.sign * cost + 0.0,
+            best=dict(zip(problem.names, values_at(problem, point), strict=True)),
+            best_value=value,
             std_error=error,
             repeats=len(fresh),
             evaluations=ledger.evaluations + len(self._fresh),
@@ -171,8 +174,8 @@ class _Run:
                 f"{self._first_failure().rstrip('.')}. Check the objective and its variables."
             )
         return ConvergenceError(
-            f"no point met the constraints in {counted(count, 'evaluation')}. Check that they can "
-            "all hold, or allow a larger budget or more time."
+            f"no point met the constraints in {counted(count, 'evaluation')}. Check that they, or "
+            "the hard clauses, can all hold, or allow a larger budget or more time."
         )
 
 

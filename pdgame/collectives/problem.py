@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdgame.arrays import Floats, Ints
+from pdgame.collectives.exact_clauses import ExactClauses
+from pdgame.collectives.tables import TableSum
 from pdgame.errors import InputError
 
 # Takes points, a row each, and gives their costs: nan where an evaluation failed. A discrete
@@ -24,7 +26,12 @@ class Constraint(NamedTuple):
     def holds(self, points: NDArray[Any]) -> NDArray[np.bool_]:
         """Whether each point meets it, up to rounding."""
         amounts = self.excess(points)
-        return (np.abs(amounts) if self.is_equality else amounts) <= 1e-9
+        return (np.abs(amounts) if self.is_equality else amounts) <= self.rounding
+
+    @property
+    def rounding(self) -> float:
+        """The excess that counts as 0. It shrinks with a constraint that is in small units."""
+        return 1e-9 * (min(self.excess.largest, 1.0) if isinstance(self.excess, TableSum) else 1.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,6 +49,7 @@ class DiscreteProblem(_Problem):
     values: Sequence[Sequence[Any]]  # Variable i takes values[i][k], a number or a label.
     constraints: Sequence[Constraint] = ()
     is_satisfaction: bool = False  # Whether each table is 1 where violated, and else 0.
+    exact: ExactClauses | None = None  # The same problem, where `cost` has rounded it.
 
     @property
     def sizes(self) -> Ints:

@@ -34,6 +34,12 @@ class TableSum:
         return total
 
     @cached_property
+    def largest(self) -> float:
+        """The size of the largest cell, or of the constant."""
+        cells = (float(np.abs(group.tables).max(initial=0)) for group in self.factors)
+        return max([abs(self.constant), *cells])
+
+    @cached_property
     def terms(self) -> Terms:
         """The team game: each table, negated, pays every variable in its scope."""
         counts = [len(group.scopes) for group in self.factors]

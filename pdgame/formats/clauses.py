@@ -3,11 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
+from pdgame.collectives.exact_clauses import ExactClauses
 from pdgame.collectives.problem import Constraint, DiscreteProblem
 from pdgame.collectives.tables import Factors, TableSum
 from pdgame.errors import InputError
@@ -55,26 +57,37 @@ def read_clauses(text: str, *, weighted: bool) -> DiscreteProblem:
         raise InputError("there are no clauses. Write a weight, the literals and 0 on each line.")
     notes: tuple[str, ...] = ()
     if clauses and not clauses[-1].is_closed:
+        if header is None:
+            raise InputError(
+                f"line {clauses[-1].line}: the last clause has no closing 0, so the file may be "
+                "cut short. Complete it."
+            )
         notes = ("The last clause has no closing 0. Check that the file is complete.",)
     clauses = list(filter(_can_cost, clauses))
     top = header.top if header else math.inf
     soft = [clause for clause in clauses if clause.weight < top]
     hard = [clause._replace(weight=1.0) for clause in clauses if clause.weight >= top]
-    if hard and not soft:
-        soft, hard = hard, []
-        notes += ("Every clause is hard, so the value counts those violated.",)
     # One multiplier cannot steer many hard clauses, so each has a price in the cost as well. No
     # point that meets the constraint pays it.
-    price = 2 * max((clause.weight for clause in soft), default=0.0)
+    price = 2 * max((clause.weight for clause in soft), default=0.5)
     priced = [clause._replace(weight=price) for clause in hard]
+    cost = _tables(soft + priced, count)
     return DiscreteProblem(
         names=Names(range(1, count + 1)),
         values=Repeated((0, 1), count),
-        cost=_tables(soft + priced, count),
-        constraints=[Constraint(_tables(hard, count))] if hard else [],
-        is_satisfaction=not hard and all(clause.weight == 1 for clause in soft),
+        cost=cost,
+        constraints=[Constraint(_tables(hard, count) if soft else cost)] if hard else [],
+        is_satisfaction=not soft or (not hard and all(clause.weight == 1 for clause in soft)),
+        exact=_exact(soft, hard),
         notes=notes,
     )
+
+
+def _exact(soft: Sequence[_Clause], hard: Sequence[_Clause]) -> ExactClauses | None:
+    if sum(float(clause.weight) for clause in soft) < dimacs.EXACT_WHOLES:
+        return None
+    weights = [int(c.weight) if c.weight % 1 == 0 else Fraction(c.weight) for c in soft]
+    return ExactClauses([c.literals for c in (*soft, *hard)], [*weights, *[None] * len(hard)])
 
 
 def _header(line: int, words: list[str]) -> _Header:
@@ -86,7 +99,7 @@ def _header(line: int, words: list[str]) -> _Header:
         )
     variables = dimacs.variable_count(words[2], line, "variables")
     clauses = dimacs.record_count(words[3], line, "clauses")
-    top = dimacs.weight(words[4], line) if words[4:] else math.inf
+    top = dimacs.exact_weight(words[4], line) if words[4:] else math.inf
     return _Header(line, variables, clauses, weighted, top)
 
 
@@ -102,7 +115,7 @@ def _clauses(records: Iterable[tuple[int, list[str]]], header: _Header | None) -
                     continue  # Some generators close the file with a 0 of its own.
                 start = line
                 if weighted:
-                    weight = math.inf if word == "h" else dimacs.weight(word, line)
+                    weight = math.inf if word == "h" else dimacs.exact_weight(word, line)
                     if weight < 0:
                         raise InputError(f"line {line}: a weight must be at least 0, got {word}.")
                     continue

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from decimal import Decimal
 
 from pdgame.errors import InputError
-from pdgame.formats.numbers import parse_number
+from pdgame.formats.numbers import PLAIN_DIGITS, parse_number
 from pdgame.formats.text import split_lines
 from pdgame.messages import quoted
 
+EXACT_WHOLES = 2**53  # Up to here, a float holds every whole number.
 MAX_LINES = 6_000_000
 MAX_RECORDS = 2_000_000  # Clauses or edges.
 MAX_VARIABLES = 5_000_000
@@ -43,6 +45,14 @@ def weight(word: str, line: int) -> float:
             f"Found {quoted(word)}."
         )
     return number
+
+
+def exact_weight(word: str, line: int) -> float:
+    """As `weight`, but one that is too large for a float to hold exactly is an int."""
+    number = weight(word, line)
+    if abs(number) < EXACT_WHOLES or "/" in word:
+        return number
+    return int(Decimal(word.translate(PLAIN_DIGITS)))
 
 
 def variable_count(word: str, line: int, noun: str) -> int:

@@ -1,5 +1,6 @@
 """Problems on graphs: colouring from DIMACS `.col`, and max-cut from edge lists."""
 
+import re
 from array import array
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -16,6 +17,13 @@ from pdgame.formats.edge_list import UncertainHeaderError, read_edge_list
 from pdgame.game.labels import Names, Repeated
 from pdgame.messages import counted, quoted
 
+_HOW_TO_STATE = (
+    "For max-cut, name the file .mc or start it with 'p cut NODES EDGES'. For a QUBO, in which "
+    "an entry off the diagonal counts twice, name it .qpbo or start it with "
+    "'p qpbo VARIABLES ENTRIES'."
+)
+_TRIPLE = re.compile(r"(\d+)[,; ]+(\d+)[,; ]+([^,; ]+)")
+
 
 def read_colouring(text: str, colors: float | None) -> DiscreteProblem:
     """The number of edges whose ends have one colour. Colours are numbered from 1."""
@@ -25,10 +33,14 @@ def read_colouring(text: str, colors: float | None) -> DiscreteProblem:
         raise InputError(f"colors must be a whole number from 1, got {colors:g}.")
     records = dimacs.records(text)
     top, words = next(records, (1, []))
-    if len(words) != 4 or words[0] != "p":
+    count, declared = dimacs.MAX_VARIABLES, None
+    if words[:1] == ["e"]:
+        records = chain([(top, words)], records)
+    elif len(words) == 4 and words[0] == "p":
+        count = dimacs.variable_count(words[2], top, "nodes")
+        declared = dimacs.record_count(words[3], top, "edges")
+    else:
         raise InputError(f"line {top}: the header is missing. Start with 'p edge NODES EDGES'.")
-    count = dimacs.variable_count(words[2], top, "nodes")
-    declared = dimacs.record_count(words[3], top, "edges")
     pairs = array("q")
     for line, words in records:
         if words[0] == "e" and len(words) in (3, 4):
@@ -37,8 +49,10 @@ def read_colouring(text: str, colors: float | None) -> DiscreteProblem:
             raise InputError(f"line {line}: an edge is 'e 1 2'. Found {quoted(' '.join(words))}.")
     listed = np.array(pairs, dtype=np.int64).reshape(-1, 2)
     edges = np.unique(np.sort(listed, axis=1), axis=0)
+    if declared is None:
+        count = int(edges.max()) + 1
     # Published files list an edge once or in both directions, and count it either way.
-    if declared not in (len(listed), len(edges), 2 * len(edges)):
+    elif declared not in (len(listed), len(edges), 2 * len(edges)):
         raise dimacs.miscount(top, declared, len(listed), "edges")
     loops, size = edges[:, 0] == edges[:, 1], int(colors)
     if max(len(edges), 1) * size**2 + count * size > dimacs.MAX_CELLS:
@@ -57,10 +71,36 @@ def read_colouring(text: str, colors: float | None) -> DiscreteProblem:
     )
 
 
+def refuse_qubo(text: str, *, is_graph_name: bool) -> None:
+    """Refuse lines `i j weight` that could as well be a QUBO's matrix as a graph.
+
+    A cut has no use for a diagonal. Without one, and with weights of one sign, a QUBO is trivial.
+    """
+    signs, is_market = set(), text.lstrip().lower().startswith("%%matrixmarket")
+    for number, (line, words) in enumerate(islice(dimacs.records(text), is_market, None)):
+        triple = _TRIPLE.fullmatch(" ".join(words))
+        if not triple or not is_number(triple[3]):
+            if number or not re.fullmatch(r"-?\d+[,; ]+-?\d+", " ".join(words)):
+                return
+        elif triple[1] == triple[2]:
+            raise InputError(
+                f"line {line}: {quoted(triple[0])} is on the diagonal, so this may be a QUBO or a "
+                f"graph. {_HOW_TO_STATE}"
+            )
+        else:
+            signs.add(triple[3].startswith("-"))
+    if len(signs) == 2 and not is_graph_name:
+        raise InputError(
+            f"with weights of both signs, this may be a QUBO or a graph. {_HOW_TO_STATE}"
+        )
+
+
 def read_max_cut(text: str) -> DiscreteProblem:
     """The weight of the edges between side 0 and side 1, to be maximised."""
     records = dimacs.records(text)
     start = list(islice(records, 2))
+    if start and start[0][1][:2] == ["p", "cut"]:
+        del start[0][1][:2]
     if len(start) < 2 or len(start[0][1]) != 2 or not all(map(str.isdecimal, start[0][1])):
         return _listed_cut(text)
     (top, header), (_, first) = start
@@ -84,7 +124,14 @@ def read_max_cut(text: str) -> DiscreteProblem:
         weights.append(dimacs.weight(words[2], line))
     if declared != len(weights):
         raise dimacs.miscount(top, declared, len(weights), "edges")
-    return _cut(Names(range(1, count + 1)), np.array(pairs).reshape(-1, 2), np.array(weights), ())
+    edges = np.array(pairs).reshape(-1, 2)
+    there, back = edges @ [count, 1], edges @ [1, count]
+    if (there != back).any() and np.isin(there, back).all():
+        raise InputError(
+            "every edge is listed in both directions, so its weight may count once or twice. "
+            "List each edge once."
+        )
+    return _cut(Names(range(1, count + 1)), edges, np.array(weights), ())
 
 
 def _listed_cut(text: str) -> DiscreteProblem:
@@ -93,7 +140,7 @@ def _listed_cut(text: str) -> DiscreteProblem:
     except InputError as error:
         is_uncertain = isinstance(error, UncertainHeaderError)
         remedy = " Start the file with the header source,target,weight." if is_uncertain else ""
-        raise InputError(f"read as an edge list for max-cut: {error}{remedy}") from None
+        raise InputError(f"{error}{remedy}") from None
     assert graph.weights is not None
     return _cut(graph.players, graph.edges, graph.weights, graph.notes)
 

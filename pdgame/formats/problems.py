@@ -9,9 +9,10 @@ from typing import Any
 from pdgame.collectives.problem import Problem
 from pdgame.formats.clauses import read_clauses
 from pdgame.formats.files import FORMATS, parse_game, read_source
-from pdgame.formats.graph_problems import read_colouring, read_max_cut
+from pdgame.formats.graph_problems import read_colouring, read_max_cut, refuse_qubo
 from pdgame.formats.nodes import parse_yaml
 from pdgame.formats.parameters import checked_overrides
+from pdgame.formats.qubo import read_qpbo, read_qubo
 from pdgame.formats.team_games import team_problem
 from pdgame.formats.text import FilePath, decode, default_title, source_name
 from pdgame.formats.yaml_problem import read_problem
@@ -20,12 +21,26 @@ from pdgame.messages import located
 _BY_EXTENSION = (
     {f".{form.name}": "game" for form in FORMATS if form.name != "csv"}
     | dict.fromkeys((".yaml", ".yml", ".json"), "yaml")
-    | {".cnf": "cnf", ".wcnf": "wcnf", ".col": "col"}
+    | {".cnf": "cnf", ".wcnf": "wcnf", ".col": "col", ".qpbo": "qpbo", ".qubo": "qubo"}
+    | dict.fromkeys((".mc", ".rud", ".rudy", ".gset"), "cut")
 )
+# Names that graphs have, though they do not rule out other content.
+_GRAPH_EXTENSIONS = ("", ".txt", ".csv", ".tsv", ".edges", ".edgelist", ".el", ".mtx")
+_READ_AS = {
+    "cnf": "DIMACS clauses",
+    "wcnf": "weighted DIMACS clauses",
+    "col": "a DIMACS graph to colour",
+    "qpbo": "a QUBO in the .qpbo format",
+    "qubo": "a QUBO in the .qubo format",
+    "cut": "an edge list for max-cut",
+}
 # For any other name, the first of these that the text holds. What holds none is an edge list.
 _MARKS = {
     "cnf": r"^[ \t]*p[ \t]+w?cnf\b",
     "col": r"^[ \t]*p[ \t]+(?:edges?|col)[ \t]+\d+[ \t]+\d",
+    "qpbo": r"^[ \t]*p[ \t]+qpbo[ \t]+-?\d+[ \t]+-?\d",
+    "qubo": r"^[ \t]*p[ \t]+qubo[ \t]+\S+[ \t]+\d",
+    "cut": r"^[ \t]*p[ \t]+cut[ \t]+\d+[ \t]+\d",
     "yaml": r"^[ \t{\"]*+(?:variables|m..imi[sz]e|players|network|symmetric|counts)\"? *:",
     "wcnf": r"^(?:h|\d+)(?: +-?[1-9]\d*+){2,} +0\s*$|^h +-?\d+ +0\s*$",
     # The last two are payoff tables: with a row for each profile, and square with matching labels.
@@ -40,9 +55,10 @@ def load_problem(path: FilePath, /, **parameters: Any) -> Problem:
     """
     path = os.fspath(path)
     data, name = read_source(path), source_name(path)
-    kind = _BY_EXTENSION.get(os.path.splitext(path)[1].lower())
+    extension = os.path.splitext(path)[1].lower()
+    is_game = _BY_EXTENSION.get(extension) == "game"
     with located(name):
-        problem = None if kind == "game" else _read(decode(data), kind, parameters)
+        problem = None if is_game else _read(decode(data), extension, parameters)
     if problem is None:
         game = parse_game(data, path, **parameters)
         with located(name):
@@ -50,10 +66,13 @@ def load_problem(path: FilePath, /, **parameters: Any) -> Problem:
     return replace(problem, title=problem.title or default_title(path))
 
 
-def _read(text: str, kind: str | None, parameters: Mapping[str, Any]) -> Problem | None:
+def _read(text: str, extension: str, parameters: Mapping[str, Any]) -> Problem | None:
     """The problem in a text, or None if it holds a game."""
     marked = (k for k, mark in _MARKS.items() if re.search(mark, text[:100_000], re.I | re.M))
-    kind = kind or next(marked, "cut")
+    kind = _BY_EXTENSION.get(extension) or next(marked, None)
+    if kind is None:
+        refuse_qubo(text, is_graph_name=extension in _GRAPH_EXTENSIONS)
+        kind = "cut"
     if kind == "game":
         return None
     if kind == "yaml":
@@ -62,6 +81,9 @@ def _read(text: str, kind: str | None, parameters: Mapping[str, Any]) -> Problem
         is_game = "variables" not in keys and keys & {"players", "network", "symmetric", "counts"}
         return None if is_game else read_problem(root, parameters)
     numbers = checked_overrides(parameters, ["colors"] if kind == "col" else [])
-    if kind == "col":
-        return read_colouring(text, numbers.get("colors"))
-    return read_max_cut(text) if kind == "cut" else read_clauses(text, weighted=kind == "wcnf")
+    with located(f"read as {_READ_AS[kind]}"):
+        if kind == "col":
+            return read_colouring(text, numbers.get("colors"))
+        if kind in ("cnf", "wcnf"):
+            return read_clauses(text, weighted=kind == "wcnf")
+        return {"cut": read_max_cut, "qpbo": read_qpbo, "qubo": read_qubo}[kind](text)

@@ -74,6 +74,8 @@ def remarks(result: Optimum) -> Iterator[str]:
 
 def _verdict(result: Optimum) -> str:
     problem, value = result.problem, brief(result.best_value, 10)
+    if isinstance(result.best_value, int):
+        value = str(result.best_value)
     if result.std_error is not None:
         if not result.repeats:
             return "The centre of the search, whose value was not estimated"

@@ -1,5 +1,7 @@
 """The search of a sum of tables. A sweep, whose mode is scored, counts as one evaluation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pdgame.collectives.discrete.field import MeanField
@@ -17,7 +19,9 @@ def anneal_tables(
     problem: DiscreteProblem, ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions
 ) -> None:
     """Anneal again and again, each time for twice as long. The last one takes all that is left."""
-    field = MeanField(problem, rng, min(ledger.budget, 1000))
+    # Where every clause is hard, the tables' own weights steer better than one price for all.
+    others = [c for c in problem.constraints if c.excess is not problem.cost]
+    field = MeanField(replace(problem, constraints=others), rng, min(ledger.budget, 1000))
     step = options.step or (1.0 if options.update == "brouwer" else STEPS[options.update])
     scale, length = field.scale, _FIRST_LENGTH
     while ledger.is_open:

@@ -5,7 +5,7 @@ import numpy as np
 from pdgame.collectives.discrete.exact import anneal_tables
 from pdgame.collectives.discrete.options import DiscreteOptions
 from pdgame.collectives.discrete.sampled import SampledSearch
-from pdgame.collectives.discrete.spins import anneal_spins, has_spin_form
+from pdgame.collectives.discrete.spins import anneal_spins, has_spin_form, spin_budget
 from pdgame.collectives.ledger import Ledger
 from pdgame.collectives.problem import DiscreteProblem
 from pdgame.collectives.tables import TableSum
@@ -15,6 +15,8 @@ from pdgame.errors import InputError
 def default_budget(problem: DiscreteProblem, options: DiscreteOptions | None = None) -> int:
     """Evaluations that suit the problem, and the estimator that the options choose."""
     if is_exact(problem, options or DiscreteOptions()):
+        if spins := _spin_cost(problem, options or DiscreteOptions()):
+            return spin_budget(spins)
         return 20_000 if problem.is_satisfaction else 1000
     each = 2000 if problem.is_noisy or (options and options.noisy_actions) else 200
     return int(np.clip(each * (problem.sizes - 1).sum(), 200, 20_000))
@@ -38,10 +40,16 @@ def search(ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions) -
     """Minimise the ledger's problem until the ledger closes, or every table is satisfied."""
     problem = ledger.problem
     assert isinstance(problem, DiscreteProblem)
-    is_plain = options.update == "brouwer" and not (problem.constraints or problem.is_satisfaction)
     if not is_exact(problem, options):
         SampledSearch(problem, ledger, rng, options).run()
-    elif is_plain and isinstance(problem.cost, TableSum) and has_spin_form(problem.cost):
-        anneal_spins(problem.cost, ledger, rng, options)
+    elif spins := _spin_cost(problem, options):
+        anneal_spins(spins, ledger, rng, options)
     else:
         anneal_tables(problem, ledger, rng, options)
+
+
+def _spin_cost(problem: DiscreteProblem, options: DiscreteOptions) -> TableSum | None:
+    """The cost, if the faster sweep of binary variables applies."""
+    is_plain = options.update == "brouwer" and not (problem.constraints or problem.is_satisfaction)
+    cost = problem.cost
+    return cost if is_plain and isinstance(cost, TableSum) and has_spin_form(cost) else None

@@ -8,6 +8,7 @@ The Brouwer step is m_i ← tanh(−β · field). Here tanh is replaced by clipp
 variables settle exactly, and the step has momentum, which carries domain walls across plateaus.
 """
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -27,6 +28,9 @@ _SPARE_NOISE = 4096  # Each sweep reads the noise from a random place, up to her
 _NOISE = 0.4  # On a field at the start, in units of the scale.
 _MOMENTUM = 0.9
 _LEAST_MOVE = 0.05
+_SWEEPS = 1000  # Of one anneal among several, at least.
+_MOST_ANNEALS = 60
+_MOST_WORK = 200_000_000  # Couplings visited in a default budget.
 
 
 class _Spins(NamedTuple):
@@ -46,23 +50,44 @@ def has_spin_form(cost: TableSum) -> bool:
     )
 
 
+def spin_budget(cost: TableSum) -> int:
+    """Biases trap an anneal early, so a problem with them gets sweeps for several."""
+    spins, count = _spins_of(cost), len(cost.sizes)
+    affordable = _MOST_WORK // (len(spins.couplings) + 10 * count)
+    wanted = min(6 * count**2, affordable, _MOST_ANNEALS * _SWEEPS)
+    return max(wanted, _SWEEPS) if spins.fields.any() else _SWEEPS
+
+
 def anneal_spins(
     cost: TableSum, ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions
 ) -> None:
-    """One slow anneal. The best mode of each slice of sweeps is scored on the cost itself."""
-    spins, count = _spins_of(cost), len(cost.sizes)
+    """One slow anneal or, with biases, several that take turns to start hot and cool."""
+    if not _spins_of(cost).fields.any():
+        return _anneal(cost, ledger, rng, options, ledger.budget, (0.3, 1.5))
+    count = min(max(ledger.budget // _SWEEPS, 1), _MOST_ANNEALS)
+    for number, ends in zip(range(count), itertools.cycle([(0.3, 5.0), (2.0, 10.0)])):
+        if ledger.is_open:
+            _anneal(cost, ledger, rng, options, ledger.budget * (number + 1) // count, ends)
+
+
+def _anneal(
+    cost: TableSum, ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions,
+    stop: int, ends: tuple[float, float],
+) -> None:  # fmt: skip
+    """Sweep up to evaluation `stop`. The best mode of each slice is scored on the cost itself."""
+    spins, count, first = _spins_of(cost), len(cost.sizes), ledger.evaluations
     variance = spins.fields @ spins.fields + spins.couplings @ spins.couplings / 2
     scale = math.sqrt(variance / count) or 1.0
     noise = _NOISE * scale * rng.standard_normal(count + _SPARE_NOISE)
-    work, sweeps = len(spins.couplings) + 10 * count, ledger.budget - ledger.evaluations
+    work, sweeps = len(spins.couplings) + 10 * count, stop - first
     length = max(1, min(_SLICE // work, math.ceil(sweeps / _FEWEST_SLICES)))
-    sweep = _sweep_spins.sized(3e-7 * work * sweeps)
+    sweep = _sweep_spins.sized(3e-7 * work * (ledger.budget - first))
     best, level, least = np.zeros(count, np.int64), 0.0, math.inf
     step = options.step or 1.0
-    while ledger.is_open:
+    while ledger.is_open and ledger.evaluations < stop:
         done = ledger.evaluations
-        numbers = np.arange(done, min(done + length, ledger.budget), dtype=np.float64)
-        betas, heats = cooling(options, numbers, ledger.budget, 0.3 / scale, 1.5 / scale)
+        numbers = np.arange(done, min(done + length, stop), dtype=np.float64) - first
+        betas, heats = cooling(options, numbers, sweeps, ends[0] / scale, ends[1] / scale)
         places = rng.integers(_SPARE_NOISE, size=len(betas))
         level, least, found = sweep(spins, betas, heats, noise, places, step, level, least, best)
         if found >= 0:
