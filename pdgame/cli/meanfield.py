@@ -8,7 +8,7 @@ from pdgame.cli import options, remark
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_setting, shared_beta
-from pdgame.errors import InputError
+from pdgame.errors import ConvergenceError, InputError
 from pdgame.formats.text import source_name
 from pdgame.formats.yaml_meanfield import load_meanfield
 from pdgame.messages import located
@@ -98,3 +98,5 @@ def command(
             remark(method_text(result))
         output.pass_on_warnings(result.warnings)
         options.draw(result, plot, bar)
+    if result.status != "converged":
+        raise ConvergenceError("the steps ran out before play settled. Raise --steps, or omit it.")

@@ -52,6 +52,7 @@ class MeanFieldView:
         fields = (
             "beta", "method", "seed", "status", "value", "payoff", "kl", "certificate", "concave",
             "gap", "bound_held", "edge_mass", "stiffness", "acceptance", "mean", "variance",
+            "value_error", "grid_error",
         )  # fmt: skip
         bounds = result.bounds
         record: Record = {
@@ -75,12 +76,16 @@ class MeanFieldView:
             }
             for end in result.stationary
         ]
-        record["marginals"] = {
-            v.name: {"values": places if v.is_numeric else v.labels, "probabilities": masses}
-            for v, (places, masses) in zip(
-                problem.variables, result.marginals.values(), strict=True
-            )
-        }
+        record["marginals"] = {v.name: self._marginal(k) for k, v in enumerate(problem.variables)}
+        return record
+
+    def _marginal(self, index: int) -> Record:
+        variable = self.result.problem.variables[index]
+        places, masses = marginal = self.result.frames[-1].marginals[index]
+        record: Record = {"values": places if variable.is_numeric else variable.labels}
+        record["probabilities"] = masses
+        if not variable.labels:
+            record["densities"] = self.result.densities(index, marginal)
         return record
 
     def csv(self) -> Iterator[Row]:
@@ -107,6 +112,9 @@ class MeanFieldView:
         yield ["payoff G", brief(last.payoff, 5)]
         yield ["KL from the prior", brief(last.kl, 5)]
         yield ["certificate C", brief(last.certificate, 2)]
+        if result.value_error is not None and result.grid_error is not None:
+            yield ["grid's error in V", brief(result.value_error, 1)]
+            yield ["grid's error in moments, in SDs", brief(result.grid_error, 1)]
         if any(v.has_range and not v.bounded for v in result.problem.variables):
             yield ["mass on the edge", brief(result.edge_mass or 0.0, 2)]
 
@@ -146,8 +154,8 @@ class MeanFieldView:
         if result.concave:
             held = "held throughout" if result.bound_held else "is for shorter steps than these"
             yield (
-                "The payoff passed the test of concavity, so V is within C of the optimum. "
-                f"The bound C(start) × exp(−t) on that gap {held}."
+                "The payoff passed the test of concavity, so V is within C of the optimum on this "
+                f"grid. The bound C(start) × exp(−t) on that gap {held}."
             )
         elif result.concave is not None:
             tried = f"This is the best of {starts} starts." if starts > 1 else "Try --starts 9."

@@ -59,9 +59,9 @@ def test_csv_is_the_history_and_the_distribution_is_saved(run, folder):
 
 def test_the_reported_seed_repeats_a_run(run):
     line = "meanfield own.yaml --method particles --particles 100 --steps 3"
-    table = run(line).stdout
+    table = run(line, status=3).stdout
     seed = re.search(r"seed\s(\d+)", table)[1]
-    assert run(f"{line} --seed {seed}").stdout == table
+    assert run(f"{line} --seed {seed}", status=3).stdout == table
     assert "too short" in table
 
 

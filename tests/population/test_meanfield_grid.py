@@ -147,10 +147,44 @@ def test_the_response_is_to_the_derivative_of_the_payoff():
     assert (state.response - grid.prior) @ change / 2 == pytest.approx((up - down) / 2e-6, abs=1e-7)
 
 
-def test_a_narrow_or_coarse_grid_is_warned_of():
+def test_a_narrow_grid_is_warned_of():
     assert "edge" in meanfield(gaussian({"range": (-1, 1)})).warnings[0]
     assert not meanfield(gaussian({"range": (-1, 1), "bounded": True})).warnings
-    assert "spacing" in meanfield(gaussian({"range": (-8, 8), "points": 9})).warnings[0]
+
+
+def test_a_coarse_grid_is_refined():
+    found = meanfield(gaussian({"range": (-8, 8), "points": 9}))
+    assert (found.value, found.mean["x"]) == pytest.approx((OPTIMUM, 4 / 9), abs=1e-6)
+
+
+@pytest.mark.parametrize(("names", "tolerance"), [("x", 2e-6), ("xy", 2e-5)])
+def test_the_ends_of_a_range_have_half_weight(names, tolerance):
+    unit = {"range": (0, 1), "points": 101, "bounded": True}
+    found = meanfield(meanfield_problem(dict.fromkeys(names, unit), payoff="+".join(names)), 10)
+    assert found.mean["x"] == pytest.approx(1 / -math.expm1(-10) - 0.1, abs=tolerance)
+    miss = abs(found.value - len(names) * math.log(math.expm1(10) / 10) / 10)
+    assert found.value_error == pytest.approx(miss, rel=0.1)
+    densities = found.densities(0, found.marginals["x"])
+    assert densities[-1] == pytest.approx(10 / -math.expm1(-10), rel=1e-4)
+
+
+def test_oscillators_on_a_circle_have_the_value_of_their_bessel_functions():
+    from scipy.special import i0, i1
+
+    order = brentq(lambda r: i1(3 * r) / i0(3 * r) - r, 0.1, 1)
+    circle = {"x": {"range": (-math.pi, math.pi), "points": 181, "bounded": True}}
+    found = meanfield(meanfield_problem(circle, kernel="cos(x - other_x)"), 3, starts=2, seed=1)
+    assert found.value == pytest.approx(math.log(i0(3 * order)) / 3 - order**2 / 2, abs=1e-9)
+
+
+def test_a_jump_in_the_payoff_is_resolved():
+    found = meanfield(meanfield_problem({"x": {"range": (0, 1)}}, payoff="x > 0.3"), 2)
+    assert found.value == pytest.approx(math.log(0.3 + 0.7 * math.exp(2)) / 2, abs=1e-5)
+
+
+def test_a_peak_that_no_grid_resolves_fails():
+    with pytest.raises(ConvergenceError, match="too coarse"):
+        meanfield(meanfield_problem({"x": {"range": (0, 1)}}, payoff="-(x - 0.3)**2"), 1e14)
 
 
 def test_the_prior_may_rule_out_a_node():

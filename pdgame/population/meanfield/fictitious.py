@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from pdgame.arrays import Floats
 from pdgame.equilibrium.watch import OutOfTimeError
 from pdgame.errors import ConvergenceError, InputError
-from pdgame.messages import counted, quoted
+from pdgame.messages import counted
+from pdgame.population.meanfield import resolution
 from pdgame.population.meanfield.concavity import is_concave
-from pdgame.population.meanfield.grid import Grid, State, normalised
+from pdgame.population.meanfield.grid import Grid, State, normalised, rescaled
 from pdgame.population.meanfield.job import MAX_STEPS, MAX_WORK, Job
 from pdgame.population.meanfield.result import Diary, Frame, MeanField, Moment, Settings
 
@@ -32,8 +34,42 @@ class _Run(NamedTuple):
 
 
 def play_on_grid(job: Job) -> MeanField:
-    problem, grid = job.problem, Grid(job.problem, job.beta)
-    start = grid.start()
+    """Play on finer and finer grids, until their spacing no longer shapes the answer."""
+    grid = Grid(job.problem, job.beta)
+    while True:
+        result, state = _best_of_starts(job, grid)
+        if result.status != "converged" or not any(v.has_range for v in job.problem.variables):
+            return result
+        error = _grid_error(job, grid, state)
+        if (problem := resolution.finer(grid, error)) is None:
+            break
+        grid = Grid(problem, job.beta)
+    if error.relative > resolution.TOLERATED:
+        size = f"an error of about {error.relative:.2g} standard deviations"
+        raise ConvergenceError(
+            f"the finest grid that fits, of {len(grid.prior):,} cells, is too coarse: it has "
+            f"{size if error.relative < math.inf else 'too few nodes where the mass lies'}. "
+            "Narrow the ranges, lower β, or use --method particles."
+        )
+    return replace(result, value_error=error.value, grid_error=error.relative)
+
+
+def _grid_error(job: Job, grid: Grid, state: State) -> resolution.GridError:
+    if not resolution.is_resolved(grid, state):
+        return resolution.UNRESOLVED
+    asked = Settings(tolerance=job.asked.tolerance)
+    try:
+        coarse = Grid(rescaled(grid.problem, resolution.COARSER), job.beta)
+        run = _play(replace(job, asked=asked), coarse, coarse.carried(grid, state.logs))
+    except OutOfTimeError:
+        raise
+    except ConvergenceError:
+        return resolution.UNRESOLVED
+    return resolution.difference(grid, state, coarse, run.state)
+
+
+def _best_of_starts(job: Job, grid: Grid) -> tuple[MeanField, State]:
+    problem, start = job.problem, grid.start()
     problem.check_shared(grid.features @ np.exp(start))
     if all(variable.is_numeric for variable in problem.variables):
         problem.check_gradients(grid.x[:, job.rng.choice(len(start), 100, p=np.exp(grid.prior))])
@@ -64,7 +100,7 @@ def play_on_grid(job: Job) -> MeanField:
         "converged" if best.converged else "stopped", best.history, best.frames, grid.x.T,
         best.state.masses, tuple(warnings), concave=concave, edge_mass=grid.edge_mass(best.state),
         stationary=[answer, *others] if starts > 1 and best.converged else (),
-    )  # fmt: skip
+    ), best.state  # fmt: skip
 
 
 def _play(job: Job, grid: Grid, logs: Floats) -> _Run:
@@ -188,10 +224,3 @@ def _warnings(grid: Grid, run: _Run) -> Iterator[str]:
             f"{edge:.2g} of the mass is on the edge of the grid, so the ranges shape the answer. "
             "Widen them, or mark one that is meant as a limit with bounded: true."
         )
-    variances = run.history[-1].variance
-    for variable, axis, variance in zip(grid.problem.variables, grid.axes, variances, strict=True):
-        if variable.has_range and variance < (0.7 * (axis[1] - axis[0])) ** 2:
-            yield (
-                f"the spread of {quoted(variable.name)} is less than the spacing of its grid. "
-                "Give it more points, or a narrower range."
-            )

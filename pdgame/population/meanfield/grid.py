@@ -1,6 +1,7 @@
 """A problem on the nodes of a grid, where a distribution is the logarithms of its masses."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from pdgame.messages import quoted
 from pdgame.population.meanfield.functions import check_finite
 from pdgame.population.meanfield.problem import MeanFieldProblem
 from pdgame.population.meanfield.result import Marginal, Moment
+from pdgame.population.meanfield.variables import MAX_POINTS
 
 MAX_RANGES = 3
 MAX_AXES = 32
@@ -71,7 +73,9 @@ class Grid:
             self.x, self._places = self.x[:, allowed], self._places[:, allowed]
             potential = potential[allowed]
         check_finite("the prior potential", potential, self.x, problem.names)
-        self.prior = normalised(-potential)
+        rows = zip(problem.variables, self.axes, self._places, strict=True)
+        volumes = sum(np.log(v.widths(len(axis)))[row] for v, axis, row in rows)
+        self.prior = normalised(volumes - potential)
         self.own = problem.finite(problem.payoff, self.x)
         self.features = problem.finite_features(self.x)
         self.kernel = problem.kernel_matrix(self.x) if problem.kernel else None
@@ -79,6 +83,20 @@ class Grid:
     def start(self) -> Floats:
         logs = normalised(self.prior + np.log(self.problem.start_weights(self.x)))
         return np.where(np.isfinite(logs), logs, self.prior + _NO_MASS)
+
+    def carried(self, other: "Grid", logs: Floats) -> Floats:
+        """A distribution on another grid of this problem, interpolated on to this one."""
+        tilts = logs - other.prior
+        table = np.full([len(axis) for axis in other.axes], tilts @ np.exp(logs))
+        table[tuple(other._places)] = tilts
+        for k, (old, new) in enumerate(zip(other.axes, self.axes, strict=True)):
+            if len(old) != len(new):
+                place = np.linspace(0, len(old) - 1, len(new))
+                left = np.minimum(place.astype(int), len(old) - 2)
+                rows, share = np.moveaxis(table, k, -1), place - left
+                rows = (1 - share) * rows[..., left] + share * rows[..., left + 1]
+                table = np.moveaxis(rows, -1, k)
+        return normalised(self.prior + table[tuple(self._places)])
 
     def state(self, logs: Floats) -> State:
         masses = np.exp(logs)
@@ -116,6 +134,17 @@ class Grid:
             if variable.has_range and not variable.bounded:
                 on_edge |= (row == variable.low) | (row == variable.high)
         return float(state.masses[on_edge].sum())
+
+
+def rescaled(problem: MeanFieldProblem, factor: float) -> MeanFieldProblem:
+    """The problem with so many times the intervals along each range, as far as one can have."""
+    variables = [
+        replace(v, points=min(max(int(factor * (len(axis) - 1)) + 1, 2), MAX_POINTS))
+        if v.has_range
+        else v
+        for v, axis in zip(problem.variables, _axes(problem), strict=True)
+    ]
+    return replace(problem, variables=tuple(variables))
 
 
 def check_fits(problem: MeanFieldProblem) -> None:

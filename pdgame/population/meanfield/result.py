@@ -69,6 +69,8 @@ class MeanField:
     warnings: tuple[str, ...]
     concave: bool | None = None  # Whether G passed the test of concavity. Only a grid has one.
     edge_mass: float | None = None
+    value_error: float | None = None  # The estimated effect of the grid's spacing on V.
+    grid_error: float | None = None  # The same for means and spreads, in standard deviations.
     stationary: Sequence[Moment] = ()  # What several starts led to, the best first.
     stiffness: float | None = None  # κ. A step h is stable below 2/κ.
     acceptance: float | None = None  # Of the chains' moves, if they had a Metropolis test.
@@ -130,6 +132,13 @@ class MeanField:
     @property
     def marginals(self) -> dict[str, Marginal]:
         return dict(zip(self.problem.names, self.frames[-1].marginals, strict=True))
+
+    def densities(self, variable: int, marginal: Marginal) -> Floats:
+        """A continuous variable's masses over the widths that they stand for."""
+        places, masses = marginal
+        if self.method == "grid":
+            return masses / self.problem.variables[variable].widths(len(places))
+        return np.asarray(masses / (places[1] - places[0]))
 
     @property
     def predictions(self) -> Floats | None:

@@ -59,6 +59,14 @@ class Variable:
             return np.linspace(self.low, self.high, self.points or default)
         return np.arange(float(len(self.labels))) if self.numbers is None else self.numbers
 
+    def widths(self, count: int) -> Floats:
+        """How much of a range each of its nodes stands for, by the trapezoid rule. 1 in a list."""
+        if not self.has_range:
+            return np.ones(count)
+        widths = np.full(count, (self.high - self.low) / (count - 1))
+        widths[[0, -1]] /= 2
+        return widths
+
 
 def variable_of(name: str, given: Any) -> Variable:
     """A variable as Python states it, which is as a file does.

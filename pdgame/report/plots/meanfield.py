@@ -60,7 +60,7 @@ def _evolution(
     for frame, line in zip(frames, lines, strict=True):
         places, masses = frame.marginals[index]
         order = np.argsort(places)
-        heights = masses if variable.labels else masses / (places[1] - places[0])
+        heights = masses if variable.labels else result.densities(index, frame.marginals[index])
         is_few = 0 < len(variable.labels) <= 40
         axes.plot(
             places[order], heights[order], color=line.get_color(), lw=line.get_linewidth(),
