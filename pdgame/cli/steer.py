@@ -16,6 +16,7 @@ from pdgame.population.steering.controls import Control
 from pdgame.population.steering.incentives import Incentives
 from pdgame.population.steering.plan import METHODS, SENSITIVITIES
 from pdgame.population.steering.steer import steer
+from pdgame.population.steering.verdict import check_arrived
 from pdgame.report.steering import SteeringView
 
 
@@ -48,8 +49,7 @@ from pdgame.report.steering import SteeringView
     "--method",
     type=click.Choice((*METHODS, "all")),
     metavar="NAME",
-    help=f"One of {', '.join(METHODS)}, or all. Default: the file's, or else composite, or all "
-    "with --plot.",
+    help=f"One of {', '.join(METHODS)}, or all. Default: the file's, or else composite.",
 )
 @click.option("--start", metavar="U,...", help="The first decision. A game is then not scanned.")
 @click.option("--rounds", type=int, metavar="N", help="The most rounds for each method.")
@@ -114,13 +114,14 @@ def command(
             output = output.suited_to(model.game)
         bar.begin("Steering")
         result = steer(
-            model, method=method or ("all" if plot else None), start=first, rounds=rounds,
+            model, method=method, start=first, rounds=rounds,
             step=step, probe=probe, batch=batch, sensitivity=sensitivity, seed=seed,
             time_limit=time_limit, progress=bar.cover,
         )  # fmt: skip
         output.write(SteeringView(result), stream)
     output.pass_on_warnings(result.warnings)
     options.draw(result, plot)
+    check_arrived(result)
 
 
 def _controls(shared: Sequence[str], personal: Sequence[str]) -> dict[str, Control]:

@@ -34,7 +34,7 @@ class SteeringView:
             "model": model.title,
             "maximize": model.aim,
             "names": model.names,
-            **_run_record(result, result.runs[0]),
+            **_run_record(result, result.answer),
             "start": _benchmark_record(result.start),
             "optimum": _benchmark_record(result.optimum),
             "uniform": _benchmark_record(result.uniform),
@@ -56,7 +56,7 @@ class SteeringView:
     def csv(self) -> Iterator[Row | Columns]:
         result, names = self.result, self.result.model.names
         yield ["method", "name", "decision", "objective", "status", "seed"]
-        for run in result.runs:
+        for run in result.listed:
             for part in blocks(len(names)):
                 shared = run.objective, run.status, result.seed
                 yield Columns([run.method, list(names[part]), run.decision[part], *shared])
@@ -132,7 +132,7 @@ def _comparison(result: Steering) -> Iterator[list[str]]:
 
     heads = [*names[:is_single], "Objective", *["Shortfall"] * is_compared]
     yield ["", *heads, "Rounds", "Stationary"]
-    for run in result.runs:
+    for run in result.listed:
         yield row(run.method, run.decision, run.objective, f"{run.rounds:,}", _STATUS[run.status])
     for label, benchmark in {**benchmarks(result), "start": result.start}.items():
         yield row(label, *benchmark)
@@ -140,7 +140,7 @@ def _comparison(result: Steering) -> Iterator[list[str]]:
 
 def _decisions(result: Steering, page: Page) -> Iterator[str]:
     model = result.model
-    columns = {run.method: run.decision for run in result.runs}
+    columns = {run.method: run.decision for run in result.listed}
     columns |= {name: benchmark.decision for name, benchmark in benchmarks(result).items()}
     digits = 7 if len(columns) <= 2 else 4
     rows = [["Decision", *columns]]
@@ -191,15 +191,17 @@ def _transfers(model: Incentives) -> Iterator[str]:
 
 
 def _remarks(result: Steering) -> Iterator[str]:
-    run, model = result.runs[0], result.model
+    run, model = result.answer, result.model
     radius, stable, fold_distance, condition = run.stability
     if run.figures:
         figures = ", ".join(f"{name} {brief(value, 6)}" for name, value in run.figures.items())
         yield f"At the steady state of the {run.method} decision: {figures}."
     if isinstance(model, Incentives):
         yield from _transfers(model)
-    if run.mean_decision is not None and len(run.decision) == 1:
-        yield f"The mean decision in the second half was {brief(run.mean_decision[0], 5)}."
+    if result.finish:
+        yield "The finished decision climbs on from the composite one, without its noise."
+    if (mean := result.runs[0].mean_decision) is not None and len(mean) == 1:
+        yield f"The mean decision in the second half was {brief(mean[0], 5)}."
     checks = [f"Projected gradient {brief(run.gradient_norm, 2)}"]
     if result.plan.step_of(run.method):
         checks.append(f"distance from the steady state {brief(run.distance, 2)}")

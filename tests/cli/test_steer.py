@@ -18,7 +18,7 @@ def test_the_toll_example(run):
     found = json.loads(run("steer - --format json --seed 5", TOLL).stdout)
     assert found["decision"] == pytest.approx([0.5 + math.log(2) / 4], abs=1e-6)
     assert (found["objective"], found["seed"]) == (pytest.approx(-5 / 6), 5)
-    idle = run("steer - --format json --method vanilla", TOLL)
+    idle = run("steer - --format json --method vanilla", TOLL, status=3)
     assert json.loads(idle.stdout)["decision"] == [0]
     assert "has not reached a stationary point" in idle.stderr
     sharper = json.loads(run("steer - --format json --beta 5", TOLL).stdout)
@@ -38,11 +38,28 @@ def test_examples_have_the_published_settings(folder, name, published):
 
 def test_all_methods_are_listed_and_drawn_and_a_seed_repeats_them(run, folder):
     line = "steer - --set items=4 --rounds 30 --seed 1"
-    table = run(f"{line} --plot steer.svg", example_text("recommender")).stdout
-    assert table == run(line, example_text("recommender")).stdout
+    table = run(f"{line} --plot steer.svg", example_text("recommender"), status=3).stdout
+    assert table == run(line, example_text("recommender"), status=3).stdout
     for label in ("composite", "vanilla", "derivative-free", "offline optimum"):
         assert f"\n{label}  " in table
         assert label in (folder / "steer.svg").read_text()
+
+
+def test_a_run_that_is_cut_short_is_written_and_exits_3(run, folder):
+    done = run("steer - --rounds 3 -o out.json", TOLL, status=3)
+    assert "not a stationary point" in done.stderr
+    assert json.loads((folder / "out.json").read_text())["status"] == "not-stationary"
+
+
+def test_a_noisy_run_is_finished_at_the_optimum(run):
+    found = json.loads(run("steer - --batch 20 --rounds 50 --seed 1 --format json", TOLL).stdout)
+    assert (found["status"], found["runs"][0]["status"]) == ("stationary", "not-stationary")
+    assert found["decision"] == pytest.approx([0.5 + math.log(2) / 4], abs=1e-6)
+
+
+def test_a_plot_does_not_change_the_result(run):
+    line = "steer - --format json --seed 1"
+    assert run(line, TOLL).stdout == run(f"{line} --plot steer.svg", TOLL).stdout
 
 
 def test_flags_on_a_game_agree_with_a_model_file_and_with_solve(run, folder):
@@ -62,7 +79,7 @@ def test_flags_on_a_game_agree_with_a_model_file_and_with_solve(run, folder):
 
 
 def test_targeted_subsidies_beat_a_uniform_one_within_the_budget(run, folder):
-    table = run("steer - --set side=5 --rounds 6 -o out.json", example_text("subsidy"))
+    table = run("steer - --set side=5 -o out.json", example_text("subsidy"))
     found = json.loads((folder / "out.json").read_text())
     assert found["uniform"]["decision"] == pytest.approx([0.1] * 25)
     assert found["objective"] > found["uniform"]["objective"] + 1

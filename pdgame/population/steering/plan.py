@@ -10,6 +10,7 @@ from pdgame.messages import check_choice
 from pdgame.seeds import checked_whole
 
 METHODS = ("composite", "vanilla", "derivative-free")
+FINISHED = "finished"  # The name of the climb that follows a noisy composite run.
 SENSITIVITIES = ("adjoint", "recursion", "estimated")
 MAX_ROUNDS = 1_000_000
 MAX_BATCH = 1_000_000
@@ -53,11 +54,13 @@ class Plan:
         return self if batch is None else replace(self, batch=batch or None)
 
     def step_of(self, method: str) -> float | None:
+        if method == FINISHED:
+            return None
         return (self.free_step or self.step) if method == "derivative-free" else self.step
 
     def is_noisy(self, method: str) -> bool:
         """Whether samples or probes keep the decision moving for ever."""
-        return bool(self.batch) or self.is_probing(method)
+        return method != FINISHED and (bool(self.batch) or self.is_probing(method))
 
     def is_probing(self, method: str) -> bool:
         is_estimating = method == "composite" and self.sensitivity == "estimated"

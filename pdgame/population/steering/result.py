@@ -60,10 +60,15 @@ class SteeringRun:
     mean_decision: Floats | None  # Over the second half of a noisy run.
     marks: Sequence[Mark]
 
+    @property
+    def has_arrived(self) -> bool:
+        """With several entries, a better decision may lie along the edge of a jump."""
+        return self.status == "stationary" or (self.status == "jump" and len(self.decision) == 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Steering:
-    """A run for each method asked. `decision` and `objective` are those of the first."""
+    """A run for each method asked. `decision` and `objective` are those of the `answer`."""
 
     model: Model
     plan: Plan
@@ -74,14 +79,25 @@ class Steering:
     equilibrium: Equilibrium | None  # In a game, what `solve` gives at the decision.
     warnings: tuple[str, ...]
     seed: int
+    finish: SteeringRun | None = None  # The climb from where a noisy composite run hovered.
+
+    @property
+    def answer(self) -> SteeringRun:
+        """The first run, or the climb that finished it."""
+        return self.finish or self.runs[0]
+
+    @property
+    def listed(self) -> tuple[SteeringRun, ...]:
+        """Every run, with the answer first."""
+        return (self.finish, *self.runs) if self.finish else self.runs
 
     @property
     def decision(self) -> Floats:
-        return self.runs[0].decision
+        return self.answer.decision
 
     @property
     def objective(self) -> float:
-        return self.runs[0].objective
+        return self.answer.objective
 
     @property
     def best(self) -> float:

@@ -15,7 +15,7 @@ from pdgame.population.steering.feasible import Feasible
 from pdgame.population.steering.incentives import Incentives
 from pdgame.population.steering.model import Model, checked_array
 from pdgame.population.steering.online import steer_online
-from pdgame.population.steering.plan import Plan
+from pdgame.population.steering.plan import FINISHED, Plan
 from pdgame.population.steering.result import Benchmark, Steering, Walk
 from pdgame.population.steering.search import search
 from pdgame.population.steering.verdict import judged, warnings_of
@@ -91,6 +91,13 @@ def steer(
             else:
                 walks.append(settled.derivative_free(land, first, limit, plan.probe, new_rng(1)))
         ends, optimum = [land.at(walk.decision) for walk in walks], None
+        names = list(plan.methods)
+        # Noise keeps an online decision hovering, so the steady state is needed to finish it.
+        is_finished = names[0] == "composite" and plan.is_noisy("composite")
+        if is_finished:
+            walks.insert(0, climb(Landscape(model, clock.quiet()), ends[0]))
+            ends.insert(0, land.at(walks[0].decision))
+            names.insert(0, FINISHED)
         if is_online:
             clock.begin("the search for the offline optimum")
             peak, ahead = best_from(first, DEFAULT_ROUNDS), max(ends, key=lambda end: end.value)
@@ -99,12 +106,13 @@ def steer(
             optimum = Benchmark(peak.decision, peak.value)
         values = [first.value, *(end.value for end in ends), *(optimum[1:] if optimum else ())]
         scale = max(float(np.ptp(values)), _promise(land, first))
-        each = zip(plan.methods, walks, ends, strict=True)
+        each = zip(names, walks, ends, strict=True)
         runs = tuple(judged(land, name, walk, end, scale) for name, walk, end in each)
     equilibrium = model.equilibrium(runs[0].decision) if isinstance(model, Incentives) else None
     warnings = tuple(warnings_of(model, plan, runs, scale))
     begun = Benchmark(first.decision, first.value)
-    return Steering(model, plan, runs, begun, optimum, uniform, equilibrium, warnings, seed)
+    finish, runs = (runs[0], runs[1:]) if is_finished else (None, runs)
+    return Steering(model, plan, runs, begun, optimum, uniform, equilibrium, warnings, seed, finish)
 
 
 def _check_plan(plan: Plan) -> None:

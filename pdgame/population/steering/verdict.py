@@ -5,11 +5,12 @@ from typing import Literal
 
 import numpy as np
 
+from pdgame.errors import ConvergenceError
 from pdgame.population.steering.ascent import DEFAULT_ROUNDS, Landscape, Point
 from pdgame.population.steering.incentives import Incentives
 from pdgame.population.steering.model import Model
 from pdgame.population.steering.plan import Plan
-from pdgame.population.steering.result import SteeringRun, Walk
+from pdgame.population.steering.result import Steering, SteeringRun, Walk
 
 STATIONARY = 2e-5  # What the slope of J may still promise, as a share of all that was at stake.
 NEAR_FOLD = 0.05
@@ -78,6 +79,16 @@ def warnings_of(
         )
     if is_game and not scale:
         yield "No other decision that was tried changes the objective."
+
+
+def check_arrived(result: Steering) -> None:
+    """Refuse to call a decision an answer while a better one is known to lie nearby."""
+    if not (run := result.answer).has_arrived:
+        why = ": it is at a jump, along which a better decision may lie. Try another --start."
+        raise ConvergenceError(
+            f"the {run.method} decision is not a stationary point"
+            + (why if run.status == "jump" else _why(result.plan, run))
+        )
 
 
 def _why(plan: Plan, run: SteeringRun) -> str:
