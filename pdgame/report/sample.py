@@ -15,7 +15,8 @@ from pdgame.report.view import Record
 
 _MOST_ROWS, _FIRST_ROWS, _MOST_VALUES = 30, 10, 4
 _METHODS = {
-    "exact": "Exact, from every state",
+    "exact": "Exact, summed over every state",
+    "annealing": "Population annealing",
     "mean-field": "Mean field",
     "marginals": "Importance sampling from fitted marginals",
     "importance": "Importance sampling",

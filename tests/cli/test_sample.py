@@ -35,7 +35,7 @@ def test_saved_draws_give_the_estimates(run, folder):
     draws = list(csv.DictReader((folder / "draws.csv").read_text().splitlines()))
     share = sum(row["e"] == "1" for row in draws) / 320
     assert float(estimates["marginal", "e", "1"]) == pytest.approx(share)
-    assert "2 solutions" in done.stderr
+    assert "chains disagree" in done.stderr
     assert "each of 16 chains" in (folder / "run.svg").read_text()
 
 
@@ -47,7 +47,7 @@ def test_a_program_gives_the_energy(run, folder):
 
 def test_many_variables_are_summarised(run, folder):
     (folder / "free.cnf").write_text("p cnf 40 1\n1 2 0\n")
-    lines = run("sample free.cnf --draws 200 --seed 1").stdout.splitlines()
+    lines = run("sample free.cnf --method importance --draws 200 --seed 1").stdout.splitlines()
     assert (len(lines) < 40, max(map(len, lines)) <= 80) == (True, True)
     assert "first 10 of 40 variables" in " ".join(lines)
 

@@ -10,6 +10,7 @@ import pytest
 from pdgame import ConvergenceError, InputError, sample
 from pdgame.collectives.problem import Constraint, ContinuousProblem, DiscreteProblem
 from pdgame.collectives.sampling import products, sweeps
+from pdgame.collectives.sampling.elimination import eliminate
 from pdgame.collectives.sampling.importance import importance
 from pdgame.collectives.sampling.mean_field import exact_mode, find_modes, mixture_of
 from pdgame.collectives.sampling.products import Mixture
@@ -21,6 +22,12 @@ from pdgame.equilibrium.watch import UNWATCHED
 @pytest.fixture(autouse=True)
 def interpreted(monkeypatch):
     monkeypatch.setenv("PDGAME_COMPILE", "never")
+
+
+@pytest.fixture
+def unchecked(monkeypatch):
+    """Leave each method the errors that its own draws give."""
+    monkeypatch.setattr("pdgame.collectives.sampling.run.checked_against", lambda found, _: found)
 
 
 def model(values, edges, bond, fields):
@@ -135,18 +142,20 @@ def test_the_mixture_covers_the_mode_that_one_solution_misses(monkeypatch):
     [
         ("warm", "marginals", 0.1), ("potts", "marginals", 0.1), ("cold", "importance", 0.12),
         ("potts", "importance", 0.1), ("cold", "metropolis", 0.2), ("potts", "adaptive", 0.1),
+        ("cold", "annealing", 0.1), ("potts", "annealing", 0.05),
         ("warm", "intelligent", 0.15), ("cold", "intelligent", 0.4),
     ],
 )  # fmt: skip
+@pytest.mark.usefixtures("unchecked")
 def test_estimates_are_within_four_of_their_errors(case, method, largest_error):
     problem, beta, places = CASES[case]
     found = sample(problem, beta, method=method, draws=6400, seed=1, keep_draws=True)
     log_z, energy, *marginals = EXACT[case]
     assert abs(found.mean_energy - energy) < 4 * found.mean_energy_std_error < 4 * largest_error
     assert (abs(found.flat_marginals[places] - marginals) < 4 * found.flat_std_errors[places]).all()
-    if method in ("marginals", "importance"):
+    if method in ("marginals", "importance", "annealing"):
         assert abs(found.log_z - log_z) < 4 * found.log_z_std_error < 0.15
-    assert any("2 solutions" in warning for warning in found.warnings) == (case == "cold")
+    assert len(found.mode_bounds) == 1 + (case == "cold")
     assert found.kept.weights @ problem.cost(found.kept.points) == near(found.mean_energy)
 
 
@@ -184,6 +193,7 @@ def test_how_fast_a_chain_mixes_and_where_one_without_the_ratio_ends():
     assert np.average(energies, weights=law) == near(-2.668208)
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_intelligent_coordinates_without_the_ratio_would_fail(monkeypatch):
     monkeypatch.setattr(sweeps, "proposal_ratios", lambda _f, _r, x, _y: np.zeros(x.shape))
     tilted = spins(2, [(0, 1)], field=1.0)
@@ -212,16 +222,61 @@ def test_local_changes_make_the_same_moves_as_whole_energies():
     assert (local[0], local[1], energies) == (near(whole[0]), whole[1], near(cost(states)))
 
 
-def test_the_default_weights_draws_where_it_cannot_list_states():
-    found = sample(spins(40, ring(40)), 0.1, draws=2000, seed=0)
-    assert (found.method, found.warnings) == ("importance", ())
-    assert abs(found.log_z - 40 * math.log(2 * math.cosh(0.1))) < 4 * found.log_z_std_error
+def test_a_long_ring_is_summed_exactly():
+    found = sample(spins(400, ring(400)), 0.45)
+    assert (found.method, found.log_z) == ("exact", near(400 * math.log(2 * math.cosh(0.45))))
+    assert found.mean_energy == near(-400 * math.tanh(0.45))
 
 
-def test_the_default_turns_to_chains_where_weights_are_uneven():
-    found = sample(spins(33, ring(33)), 0.45, draws=320, seed=0)
-    assert (found.method, found.block) == ("metropolis", 3)
-    assert abs(found.mean_energy + 33 * math.tanh(0.45)) < 4 * found.mean_energy_std_error < 3
+@pytest.mark.parametrize("seed", range(10))
+def test_elimination_agrees_with_enumeration(seed):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(1, 4, 8)
+    scopes = [rng.choice(8, k, replace=False) for k in rng.integers(1, 4, 9)]
+    factors = [Factors(s[None], rng.normal(size=(1, *sizes[s]))) for s in scopes]
+    bars = [Factors(s, 1.0 * (t > 1) * (t > t.min())) for s, t in factors[:2]]
+    problem = DiscreteProblem(
+        names="abcdefgh", values=list(map(range, sizes)), cost=TableSum(sizes, factors, 2.0),
+        constraints=[Constraint(TableSum(sizes, bars))],
+    )  # fmt: skip
+    found, listed = eliminate(Target(problem, 1.3, UNWATCHED), 4000, rng), sample(problem, 1.3)
+    assert (found.log_z, found.mean_energy) == near((listed.log_z, listed.mean_energy))
+    assert found.flat_marginals == near(listed.flat_marginals)
+    energies = found.kept.energies
+    assert abs(energies.mean() - listed.mean_energy) < 4 * energies.std() / math.sqrt(4000)
+
+
+def everyone(count, field):
+    return spins(count, list(itertools.combinations(range(count), 2)), field)
+
+
+def test_the_default_weighs_two_modes_that_no_chain_crosses():
+    sums = np.arange(-28, 29, 2)
+    energies = (28 - sums**2) / 2 - 0.1 * sums
+    weights = np.array([math.comb(28, k) for k in range(29)]) * np.exp(-0.15 * energies)
+    found = sample(everyone(28, 0.1), 0.15, draws=960, seed=0)
+    assert found.method == "annealing"
+    assert abs(found.log_z - math.log(weights.sum())) < 3 * found.log_z_std_error < 0.4
+    miss = found.mean_energy - np.average(energies, weights=weights)
+    assert abs(miss) < 3 * found.mean_energy_std_error < 1.5
+    miss = found.marginals[0][1] - np.average(sums + 28, weights=weights) / 56
+    assert abs(miss) < 3 * found.marginal_std_errors[0][1] < 0.2
+
+
+@pytest.mark.parametrize("method", ["importance", "marginals", "metropolis", "adaptive"])
+def test_errors_cover_modes_that_a_method_misses(method):
+    problem = everyone(10, 0.3)
+    exact = sample(problem, 1.0)
+    for seed in range(3):
+        found = sample(problem, 1.0, method=method, draws=160, seed=seed)
+        assert abs(found.mean_energy - exact.mean_energy) <= 3 * found.mean_energy_std_error
+        assert (abs(found.flat_marginals - exact.flat_marginals) <= 3 * found.flat_std_errors).all()
+
+
+def test_chains_that_disagree_and_cannot_be_checked_fail(monkeypatch):
+    monkeypatch.setattr("pdgame.collectives.sampling.run._ANNEALED_WIDTH", 0)
+    with pytest.raises(ConvergenceError, match="chains disagree"):
+        sample(everyone(28, 0.0), 1.0, method="adaptive", draws=160, seed=0)
 
 
 def test_chains_that_are_stuck_in_different_modes_say_so():
@@ -274,7 +329,11 @@ def test_constraints_bar_points_or_are_refused():
         (PAIR, {"draws": 5}, "from 100"),
         (PAIR, {"method": "gibbs"}, "no method"),
         (PAIR, {"block": 2}, "a block is for"),
-        (spins(100, ring(100)), {"method": "exact"}, r"10\^30 states"),
+        (
+            spins(100, list(itertools.combinations(range(100), 2))),
+            {"method": "exact"},
+            r"10\^30 states",
+        ),
         (spins(100, ring(100)), {"method": "importance", "draws": 10**7}, "too many to hold"),
     ],
 )

@@ -30,8 +30,7 @@ def chain_estimates(
     if r_hat > _MOST_R_HAT:
         warnings.append(
             "The chains disagree, so they have not crossed freely between modes. The estimates "
-            "depend on where they started, by more than the standard errors may show. Ask for "
-            "more draws, or lower β."
+            "depend on where they started. Ask for more draws, or lower β."
         )
     if abs(drift.mean()) > _MOST_DRIFT * _std_error(drift) + rounding:
         warnings.append("The energy was still drifting after burn-in. Ask for more draws.")

@@ -24,17 +24,15 @@ def enumerate_states(target: Target, kept: int, rng: np.random.Generator) -> Est
     if state_count(target) > MOST_STATES:
         raise InputError(
             f"there are about 10^{np.log10(target.sizes).sum():.0f} states, and exact lists at "
-            f"most {MOST_STATES:,}. Leave out the method to have one chosen."
+            f"most {MOST_STATES:,}. Nor is the problem a sum of tables on a sparse "
+            "graph. Leave out the method to have one chosen."
         )
     energies, points = np.empty(int(state_count(target))), target.room_for(kept)
     for part in target.chunks(len(energies), "Listing states"):
         energies[part] = target.energies(_points(target, np.arange(part.start, part.stop)))
     allowed = np.isfinite(energies)
     if not allowed.any():
-        raise InputError(
-            "every state breaks a constraint or has no finite energy. Check the problem. "
-            f"{target.first_failure()}".rstrip()
-        )
+        raise no_state(target)
     p = target.log_weights(energies)
     top, p = p.max(), softmax(p)
     marginals, rest = [], p
@@ -55,6 +53,13 @@ def enumerate_states(target: Target, kept: int, rng: np.random.Generator) -> Est
         flat_std_errors=np.zeros(target.first[-1]),
         draws=kept,
         kept=Draws(points, energies[states], np.full(kept, 1 / kept)) if kept else None,
+    )
+
+
+def no_state(target: Target) -> InputError:
+    return InputError(
+        "every state breaks a constraint or has no finite energy. Check the problem. "
+        f"{target.first_failure()}".rstrip()
     )
 
 

@@ -69,9 +69,8 @@ def _weighted(
     with np.errstate(invalid="ignore"):  # There is no mean until some draw has weight.
         trace = np.cumsum(weights * np.where(allowed, energies, 0.0)) / np.cumsum(weights)
     warning = (
-        f"The {draws:,} draws are worth only {1 / squares:,.0f}, so the estimates and their "
-        "standard errors may be far off. Metropolis does better on many or tightly coupled "
-        "variables."
+        f"The {draws:,} draws are worth only {1 / squares:,.0f}, as the proposal fits "
+        "the distribution poorly."
     )
     return Estimates(
         method=method,

@@ -9,24 +9,32 @@ import numpy as np
 
 from pdgame.collectives.black_box import Values, black_box_problem
 from pdgame.collectives.problem import ContinuousProblem, DiscreteProblem, Problem
+from pdgame.collectives.sampling.annealing import anneal
 from pdgame.collectives.sampling.chains import run_chains
+from pdgame.collectives.sampling.checks import checked_against, with_unseen
+from pdgame.collectives.sampling.elimination import eliminate
 from pdgame.collectives.sampling.exact import enumerate_states, state_count
 from pdgame.collectives.sampling.importance import fit_marginals, importance
 from pdgame.collectives.sampling.mean_field import STARTS, Mode, find_modes, mean_field, mixture_of
 from pdgame.collectives.sampling.result import Estimates, Sample
 from pdgame.collectives.sampling.target import Progress, Target
 from pdgame.equilibrium.watch import new_watch
-from pdgame.errors import InputError
+from pdgame.errors import ConvergenceError, InputError
 from pdgame.messages import check_choice
 from pdgame.seeds import checked_seed, checked_whole
 
 CHAIN_METHODS = ("metropolis", "adaptive", "intelligent")
-METHODS = ("exact", "mean-field", "marginals", "importance", *CHAIN_METHODS)
+METHODS = ("exact", "annealing", "mean-field", "marginals", "importance", *CHAIN_METHODS)
 
 _LEAST_DRAWS, _MOST_DRAWS = 100, 10_000_000
 _BLOCK = 3
 _EXACT_WORK = 200_000_000  # Numbers read, up to which enumeration is the default.
 _PILOT_CELLS = 2_000_000
+_ANNEALED_WIDTH = 30_000  # Numbers read for one energy, up to which annealing is the default.
+_ANNEALED_WORK = 10_000_000  # Numbers read for the energies of its draws, by default.
+_BLACK_BOX_DRAWS = 1024  # For annealing, which evaluates each draw hundreds of times.
+_CHECK_DRAWS = 4096
+_EVEN_SHARE = 0.3  # What the draws of a black box must be worth, for importance to be enough.
 
 
 def sample(
@@ -50,8 +58,8 @@ def sample(
     The energy is a problem's cost, or a function of variables with these `values`, or of those of
     the problem `over`. A function is given a dict if they have names, and otherwise a list.
 
-    Without a `method`, a small problem is enumerated. A larger one gets importance sampling if the
-    weights are even enough, and else Metropolis chains, which redraw `block` variables at once.
+    Without a `method`, a small or sparse problem is solved exactly. Others get population
+    annealing, and the largest get Metropolis chains, which redraw `block` variables at once.
     With `keep_draws`, the result's `kept` holds the draws.
 
     >>> sample(lambda x: x[0], math.log(3), values=[[0, 1]]).marginals[0].round(3)
@@ -61,6 +69,7 @@ def sample(
     if not (isinstance(beta, Real) and 0 <= float(beta) < math.inf):
         raise InputError(f"β must be one finite number, at least 0, got {beta!r}. 0 is uniform.")
     seed = checked_seed(seed)
+    asked_draws = draws
     usual_draws = min(max(40_000_000 // len(problem.names), 2_000), 20_000)
     draws = checked_whole(
         "draws", usual_draws if draws is None else draws, _LEAST_DRAWS, _MOST_DRAWS
@@ -76,12 +85,28 @@ def sample(
     rng = np.random.default_rng(seed)
 
     affordable = _EXACT_WORK / target.width if target.tables else max(draws, usual_draws)
+
+    def exactly(kept: int) -> Estimates | None:
+        if state_count(target) <= affordable:
+            return enumerate_states(target, kept, rng)
+        return eliminate(target, kept, rng)
+
     modes: list[Mode] = []
-    if method == "exact" or (method is None and state_count(target) <= affordable):
-        found = enumerate_states(target, draws if keep_draws else 0, rng)
-    else:
+    kept = draws if keep_draws else 0
+    found = exactly(kept) if method in (None, "exact") else None
+    if found is None and method == "exact":
+        found = enumerate_states(target, kept, rng)
+    if found is None:
         modes = find_modes(target, draws, rng)
-        found = _estimate(target, method, modes, draws, block, keep_draws, rng)
+        found = _black_box_importance(target, modes, draws, rng) if method is None else None
+    if found is None:
+        if method == "annealing" or (method is None and _is_annealed(target)):
+            size = draws if asked_draws else min(draws, _annealed_draws(target))
+            found = with_unseen(anneal(target, modes, size, rng))
+        else:
+            found = _estimate(target, method, modes, draws, block, keep_draws, rng)
+            if method != "mean-field":
+                found = _checked(target, with_unseen(found), exactly(0), modes, rng)
     cuts, errors = target.first[1:-1], found.flat_std_errors
     changes = {
         "warnings": (*found.warnings, *_cautions(target, found, len(modes))),
@@ -96,6 +121,44 @@ def sample(
         marginals=np.split(found.flat_marginals, cuts),
         marginal_std_errors=None if errors is None else np.split(errors, cuts),
     )
+
+
+def _is_annealed(target: Target) -> bool:
+    return target.width <= (_ANNEALED_WIDTH if target.tables else _ANNEALED_WIDTH // 100)
+
+
+def _annealed_draws(target: Target) -> int:
+    if target.is_black_box:
+        return _BLACK_BOX_DRAWS
+    return max(_ANNEALED_WORK // target.width, 2048) if target.tables else _CHECK_DRAWS
+
+
+def _black_box_importance(
+    target: Target, modes: list[Mode], draws: int, rng: np.random.Generator
+) -> Estimates | None:
+    """Where evaluations are dear, one mode with even weights needs no annealing."""
+    if not target.is_black_box or len(modes) > 1:
+        return None
+    found = importance(target, mixture_of(target, modes), draws, rng)
+    return with_unseen(found) if (found.ess or 0) >= _EVEN_SHARE * draws else None
+
+
+def _checked(
+    target: Target, found: Estimates, exact: Estimates | None, modes: list[Mode],
+    rng: np.random.Generator,
+) -> Estimates:  # fmt: skip
+    """Check a method against a surer one, or else require its own diagnostics to pass."""
+    if exact:
+        return checked_against(found, exact)
+    if _is_annealed(target) and (len(modes) > 1 or not target.is_black_box):
+        draws = min(_annealed_draws(target), _CHECK_DRAWS)
+        return checked_against(found, with_unseen(anneal(target, modes, draws, rng)))
+    if found.warnings:
+        raise ConvergenceError(
+            f"{found.method} has no answer that can be trusted. {found.warnings[0]} The method "
+            "annealing is slower, and copes with several modes."
+        )
+    return found
 
 
 def _estimate(
@@ -124,16 +187,11 @@ def _estimate(
 
 def _cautions(target: Target, found: Estimates, modes: int) -> list[str]:
     cautions = []
-    if modes > 1:
-        if found.method == "mean-field":
-            handling = "Only the best is shown, so the other modes are missing."
-        elif found.method == "marginals":
-            handling = "One product covers several modes poorly: compare with importance."
-        elif found.method == "importance":
-            handling = "The proposal covers each of them, but there may be others."
-        else:
-            handling = "Chains started from each of them, but there may be others."
-        cautions.append(f"Mean field has {modes} solutions from {STARTS} starts. {handling}")
+    if modes > 1 and found.method == "mean-field":
+        cautions.append(
+            f"Mean field has {modes} solutions from {STARTS} starts. Only the best is shown, so "
+            "the other modes are missing."
+        )
     if target.failures:
         cautions.append(
             f"Evaluations that failed or were not finite: {target.failures:,}. "
@@ -173,7 +231,7 @@ def _checked_problem(problem: Problem, method: str | None) -> DiscreteProblem:
         )
     if problem.constraints and method in ("mean-field", *CHAIN_METHODS):
         raise InputError(
-            f"{method} cannot keep to constraints. Use exact, importance or marginals, "
+            f"{method} cannot keep to constraints. Use exact, annealing, importance or marginals, "
             "or add a penalty to the energy instead."
         )
     return problem

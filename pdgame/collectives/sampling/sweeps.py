@@ -49,7 +49,7 @@ def block_sweep(
     slack = np.add.reduceat(ratios, np.arange(0, count, block), axis=1)
     # A move is accepted if β ΔE ≤ ln(ratio) − ln(uniform), and the last term is exponential.
     slack = np.ascontiguousarray(slack) + rng.exponential(size=slack.shape)
-    if target.tables and count >= _LOCAL_FROM:
+    if target.tables and count >= _LOCAL_FROM and not target.problem.constraints:
         terms = target.tables.terms
         run = by_local_changes.sized(sweeps * chains * pass_seconds(terms) / 5)
         changes, moved = run(terms, target.beta, states, energies, proposed, order, block, slack)

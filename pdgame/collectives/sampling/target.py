@@ -1,5 +1,6 @@
 """The distribution to sample, and the account of the work done on it."""
 
+import copy
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -42,6 +43,12 @@ class Target:
         if self.tables:
             self.width += sum(group.scopes.size for group in self.tables.factors)
 
+    def at(self, beta: float) -> "Target":
+        """The same problem at another β."""
+        other = copy.copy(self)
+        other.beta = beta
+        return other
+
     def energies(self, points: Ints) -> Floats:
         """E at each point."""
         try:
@@ -58,6 +65,11 @@ class Target:
             barred |= ~constraint.holds(points)
         energies[barred] = np.inf
         return energies
+
+    @property
+    def is_black_box(self) -> bool:
+        """Whether each evaluation is a call of the user's function or program."""
+        return self._box is not None
 
     def first_failure(self) -> str:
         """A sentence on why a black box first failed, if one has."""
