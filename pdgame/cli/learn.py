@@ -8,6 +8,7 @@ import click
 from pdgame.cli import options, remark
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
+from pdgame.cli.repeats import same_every_time
 from pdgame.cli.values import one_beta
 from pdgame.errors import InputError
 from pdgame.game.game import Game
@@ -98,6 +99,7 @@ from pdgame.report.view import write_rows
 )
 @options.plot_option
 @options.time_limit_option("Give up after this long.")
+@same_every_time()
 def command(
     source: str,
     rule: str,

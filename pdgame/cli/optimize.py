@@ -10,6 +10,7 @@ import click
 from pdgame.cli import INTERRUPTED, options, remark
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import Bar, progress_bar
+from pdgame.cli.repeats import same_every_time
 from pdgame.cli.values import one_setting
 from pdgame.collectives.continuous.options import Model, Schedule
 from pdgame.collectives.discrete.options import ESTIMATORS, UPDATES, UTILITIES
@@ -73,6 +74,7 @@ def _choice(
     help="Continuous: whether to consult a quadratic fit. By default, where it is cheap.",
 )  # fmt: skip
 @click.option("--components", type=int, metavar="K", help="Continuous: the largest mixture.")
+@same_every_time()
 def command(
     source: str,
     settings: tuple[str, ...],

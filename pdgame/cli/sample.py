@@ -5,6 +5,7 @@ import click
 from pdgame.cli import options, remark
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
+from pdgame.cli.repeats import same_every_time
 from pdgame.cli.values import one_setting, shared_beta
 from pdgame.collectives.program import Program
 from pdgame.collectives.sampling.run import METHODS, sample
@@ -21,8 +22,8 @@ from pdgame.report.view import write_rows
     "--method",
     type=click.Choice(METHODS),
     metavar="NAME",
-    help=f"One of {', '.join(METHODS)}. Default: exact if the problem is small, importance if "
-    "its weights are even enough, and else metropolis.",
+    help=f"One of {', '.join(METHODS)}. Default: exact if the problem is small or sparse, "
+    "else annealing, or metropolis for the largest.",
 )
 @click.option("--draws", type=int, metavar="N", help="Default: 20,000, or fewer if large.")
 @click.option(
@@ -43,6 +44,7 @@ from pdgame.report.view import write_rows
     help="Run this for the energy of each point, as optimize does.",
 )
 @click.option("--jobs", type=int, default=1, metavar="N", help="Runs of the program at once.")
+@same_every_time()
 def command(
     source: str,
     beta: str | None,

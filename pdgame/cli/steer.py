@@ -8,6 +8,7 @@ import click
 from pdgame.cli import options
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
+from pdgame.cli.repeats import same_every_time
 from pdgame.cli.values import one_beta, one_setting
 from pdgame.errors import InputError
 from pdgame.formats.numbers import parse_number
@@ -72,6 +73,7 @@ from pdgame.report.steering import SteeringView
 @output_options(default="table")
 @options.plot_option
 @options.time_limit_option("Give up after this long.")
+@same_every_time()
 def command(
     source: str,
     beta: str | None,
