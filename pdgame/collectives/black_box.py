@@ -20,6 +20,7 @@ from pdgame.seeds import checked_whole
 MAX_JOBS = 256
 MAX_VALUES = 1_000_000  # Of one variable.
 HOPELESS = 200  # Failures from the start, after which the fault is taken to be the function's.
+_WAKE_SECONDS = 0.05
 _NO_TIME = "time ran out among the evaluations. Allow more time."
 
 Bounds: TypeAlias = Mapping[str, Sequence[float]] | Sequence[Sequence[float]] | Floats
@@ -69,8 +70,10 @@ class BlackBox:
         try:
             for point in self._points:
                 futures.append(pool.submit(self._cost, point))
-            if wait(futures, self.watch.seconds_left()).not_done:
-                raise CutShortError(_NO_TIME)
+            # A signal that lands on another thread is handled only when this one wakes.
+            while wait(futures, _WAKE_SECONDS).not_done:
+                if self.watch.is_over:
+                    raise CutShortError(_NO_TIME)
         finally:
             done = {k: future for k, future in enumerate(futures) if future.done()}
             pool.shutdown(wait=False, cancel_futures=True)
