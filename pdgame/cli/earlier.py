@@ -57,13 +57,14 @@ def _head(path: str) -> str:
 
 
 def _is_simulated(head: str) -> bool:
-    """Simulated choices list every action, and give each player as many choices as any other."""
-    if not re.match(r"(?:.*,)?action,count\n", head):
+    """Simulated choices have numbers for treatments and groups, and as many for each player."""
+    if not (header := re.match(r"(.*?)(?:player,)?(?<![^,])action,count\n", head)):
         return False
-    totals: Counter[tuple[str, ...]] = Counter()
+    totals: Counter[tuple[object, ...]] = Counter()
+    numbers = header[1].count(",")
     try:
         for *key, _, count in csv.reader(head.split("\n")[1:-1]):
-            totals[tuple(key)] += int(count)
+            totals[(*map(float, key[:numbers]), *key[numbers:])] += int(count)
     except (ValueError, csv.Error):
         return False
     return len(set(list(totals.values())[: -1 if len(head) == _HEAD else None])) <= 1

@@ -56,6 +56,14 @@ def order_by_label(game: Game, model: Game) -> Ints | slice | None:
     return order if len(order) == len(place) and order.min() >= 0 else None
 
 
+def fits_by_position(game: Game, model: Game) -> bool:
+    """Whether the shapes agree, and no players or actions are the model's in another order."""
+    if not np.array_equal(game.sizes, model.sizes):
+        return False
+    lists = [(game.players, model.players), *zip(game.actions, model.actions, strict=True)]
+    return not any(set(own) == set(other) and list(own) != list(other) for own, other in lists)
+
+
 @dataclass(frozen=True, slots=True)
 class Layout:
     """The columns of a CSV file, which its first game decides."""

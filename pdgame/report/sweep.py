@@ -17,7 +17,7 @@ from pdgame.report.columns import Columns, Row
 from pdgame.report.numbers import brief, payoff_column
 from pdgame.report.page import Page
 from pdgame.report.records import equilibrium_record
-from pdgame.report.rows import Layout, order_by_label, passed, same_labels, status
+from pdgame.report.rows import Layout, fits_by_position, order_by_label, passed, same_labels, status
 from pdgame.report.text import shorten
 from pdgame.report.view import Record
 
@@ -60,15 +60,15 @@ class SweepView:
         if first.game and not self.long and first.game.terms.first[-1] > SPREADSHEET_COLUMNS:
             self.remark("Note: these rows are too wide for a spreadsheet. --long turns them round.")
         yield layout.header()
-        remarked = False
+        remarked = set()
         for outcome in itertools.chain(waiting, self.outcomes):
             order = None
             if not self.long and outcome.game and first.game:
                 order = order_by_label(outcome.game, first.game)
-                if order is None and not np.array_equal(outcome.game.sizes, first.game.sizes):
+                if order is None and not fits_by_position(outcome.game, first.game):
                     outcome = self._misfit(outcome, first)
-                elif order is None and not remarked:
-                    remarked = True
+                elif order is None and outcome.job.source not in remarked:
+                    remarked.add(outcome.job.source)
                     self.remark(
                         f"{outcome.job.name} has other labels than {first.job.name}, which names "
                         "the columns. They are filled by position; --long keeps every label."
@@ -92,8 +92,8 @@ class SweepView:
 
     def _misfit(self, outcome: Outcome, first: Outcome) -> Outcome:
         error = InputError(
-            f"{outcome.job.name}: its shape is not that of {first.job.name}, so it does not fit "
-            "the columns. Use --long or --format json for games of different shapes."
+            f"{outcome.job.name}: its shape, or the order of its labels, is not that of "
+            f"{first.job.name}, so it does not fit the columns. Use --long or --format json."
         )
         self.fail(error)
         return Outcome(outcome.job, outcome.game, error=error)

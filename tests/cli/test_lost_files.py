@@ -18,6 +18,7 @@ INPUTS = {
     "edge.csv": "0,1\n",
     "names.txt": "ann bob\nbob cy\n",
     "choices.csv": "player,action,count\nRow,cooperate,8\nRow,defect,92\nColumn,defect,70\n",
+    "lab.csv": "game,player,action,count\na.yaml,Row,defect,9\na.yaml,Column,defect,9\n",
     "play.csv": "player,action,probability\nRow,defect,1\nColumn,defect,1\n",
     "p.cnf": "p cnf 2 1\n1 2 0\n",
     "model.json": '{"model": "toll", "maximize": "revenue"}',

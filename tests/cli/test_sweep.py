@@ -100,6 +100,12 @@ def test_columns_are_matched_by_label_where_labels_match(run, folder):
     assert "other labels" in run("sweep dilemma.yaml pennies.yaml --beta 1").stderr
 
 
+def test_no_probability_stands_under_the_label_of_another(run, folder):
+    (folder / "other.yaml").write_text("players: {Me: [c, a, b]}\npayoffs: {Me: [2, 0, 1]}")
+    found = rows(run("sweep choice.yaml other.yaml --beta 1", status=2))
+    assert [row["status"] for row in found] == ["converged", "error"]
+
+
 def test_a_parameter_named_beta_gets_its_own_column(run, folder):
     text = "parameters: {beta: 1}\nplayers: {Solo: [a, b]}\npayoffs: {Solo: [0, beta]}"
     (row,) = rows(run("sweep - --beta 0 --set beta=3", text))

@@ -18,7 +18,7 @@ MOST_SEARCHED_ACTIONS = 20  # Past this, a search for every branch is too slow t
 MOST_SEARCHED_PLAYERS = 4
 MOST_TRACED_ACTIONS = 60
 MOST_FINELY_SWEPT_ACTIONS = 5_000
-PATIENCE = 30.0  # Seconds for a search or a sweep that only serves the picture.
+PATIENCE = 30.0  # Seconds for a sweep that only serves the picture.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,7 +49,7 @@ class Paths:
         if not isinstance(beta, dict) and not game.models:
             with suppress(ConvergenceError):  # A sweep may still get through, by annealing.
                 if search:
-                    return cls.of_diagram(branches(game, time_limit=PATIENCE), asked)
+                    return cls.of_diagram(branches(game), asked)
                 if game.terms.first[-1] <= MOST_TRACED_ACTIONS:
                     curves = [Curve.of_branch(principal_branch(game))]
                     return cls(curves, Span.of(curves, asked), _panels(game, curves))
