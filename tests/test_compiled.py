@@ -1,11 +1,14 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import pdgame
 from pdgame.compiled import Entry, repeatable
 from pdgame.linear import add_scaled, dot, lu_factor, lu_solve
 
@@ -18,6 +21,16 @@ print(json.dumps([play, "numba" in sys.modules, "scipy" in sys.modules]))
 VALUES = (
     "import pdgame; print(pdgame.rationality(pdgame.Game.from_arrays([1, 0]), [[3, 1]]).payoff)"
 )
+TINY = "from pdgame.compiled import Entry; print(Entry(lambda x: x + 1).sized(0)(2))"
+# Permissions would not stop the superuser.
+READ_ONLY = """
+import os, sys
+def refuse(event, args):
+    writes = event in ("os.mkdir", "os.remove") or event == "open" and args[2] & 3
+    if writes and str(args[0]).startswith(os.environ["PDGAME_CACHE"]):
+        raise PermissionError
+sys.addaudithook(refuse)
+"""
 
 
 def start(code, **variables):
@@ -47,6 +60,51 @@ def test_compiled_code_runs_with_nowhere_to_keep_it(tmp_path):
     process = start(VALUES, PDGAME_COMPILE="always", PDGAME_CACHE=str(tmp_path / "file"))
     out, err = process.communicate()
     assert (out, "PDGAME_CACHE" in err) == ("[0.75]\n", True)
+
+
+def tiny(cache, before="", **variables):
+    """Whether a small entry had to be compiled. Its answer must be right."""
+    variables = {"PDGAME_COMPILE": "always", "PDGAME_CACHE": str(cache)} | variables
+    out, err = start(before + TINY, **variables).communicate()
+    assert out == "3\n", err
+    return "compiling" in err
+
+
+def test_damaged_code_is_compiled_again_and_a_read_only_cache_is_used(tmp_path):
+    assert tiny(tmp_path)
+    (code,) = tmp_path.glob("*/*.code")
+    whole = code.read_bytes()
+    for damaged in (whole[:-9], whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:]):
+        code.write_bytes(damaged)
+        assert tiny(tmp_path)
+    assert not tiny(tmp_path, READ_ONLY)
+    code.write_bytes(b"")
+    assert tiny(tmp_path, READ_ONLY)
+    assert code.read_bytes() == b""
+
+
+def test_a_job_answers_with_numba_turned_off(tmp_path):
+    assert not tiny(tmp_path, NUMBA_DISABLE_JIT="1")
+
+
+def test_the_cache_is_keyed_by_all_the_source_and_the_versions(tmp_path):
+    package = Path(pdgame.__file__).parent
+    shutil.copytree(package, tmp_path / "pdgame", ignore=shutil.ignore_patterns("*.pyc"))
+
+    def folder(before=""):
+        code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); from pdgame.compiled import "
+        return start(f"{code}cache; {before}print(cache.cache_folder())").communicate()[0]
+
+    keys = [folder()]
+    assert folder() == keys[0]
+    for name in ("numpy", "numba", "llvmlite"):
+        keys.append(
+            folder(f"v = cache.version; cache.version = lambda n: v(n) * (n != {name!r}); ")
+        )
+    keys.append(folder("sys.version += '1'; "))
+    with open(tmp_path / "pdgame" / "game" / "terms.py", "a") as source:
+        source.write("# Changed.\n")
+    assert len({"", *keys, folder()}) == 7
 
 
 @pytest.mark.parametrize("size", [1, 2, 4, 5, 11, 40])

@@ -2,16 +2,17 @@
 
 import functools
 import logging
+import pickle
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
 import numba
+import numpy as np
 from numba import extending
-from numba.core import event
+from numba.core import caching, compiler, event, serialize
 
-from pdgame.compiled import marks
+from pdgame.compiled import cache, marks
 from pdgame.compiled.borrowed import Borrowed
-from pdgame.compiled.cache import cache_folder, turn_to_compile
 from pdgame.compiled.linking import LinkOnly
 from pdgame.compiled.simd import vector_loop
 
@@ -28,20 +29,39 @@ _method_names: set[str] = set()
 
 def load_or_compile(function: Callable[P, R], args: tuple[Any, ...]) -> Callable[P, R]:
     """An entry's machine code for arguments like these, from the cache if it is there."""
+    if numba.config.DISABLE_JIT:  # As numba's own file of settings may ask.
+        return np.errstate(all="ignore")(function)
     _register()
     dispatcher = numba.njit(function, nogil=True, **_OPTIONS | {"_nrt": True})
-    if folder := cache_folder():
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
+    dispatcher._cache = _Cache(function)
     with (
-        turn_to_compile(folder, function.__name__),
+        cache.turn_to_compile(function.__name__),
         event.install_listener("numba:compile", _Notice()),
     ):
         dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
     return dispatcher  # type: ignore[no-any-return]
+
+
+class _Cache(caching.NullCache):  # type: ignore[misc]
+    """In place of numba's own, which trusts its files and will not read where it cannot write."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = function.__name__
+        self._origin = function.__module__, function.__qualname__, function.__code__.co_code
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        data = cache.fetch(self._name, self._key(signature, context.codegen()))
+        return data and compiler.CompileResult._rebuild(context, *pickle.loads(data))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # Those are addresses in this process.
+            key = self._key(signature, result.codegen)
+            cache.store(self._name, key, serialize.dumps(result._reduce()))
+
+    def _key(self, signature: Any, codegen: Any) -> str:
+        """The processor and its features are in the tuple, as clusters share home folders."""
+        return repr((self._origin, [*map(str, signature)], codegen.magic_tuple()))
 
 
 def _register() -> None:
@@ -81,5 +101,5 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 @functools.cache
 def _announce() -> None:
-    kept = "later runs reuse it" if cache_folder() else "set PDGAME_CACHE to keep the result"
+    kept = "later runs reuse it" if cache.is_writable() else "set PDGAME_CACHE to keep the result"
     logging.getLogger("pdgame").warning("pdgame: compiling the solver for large jobs (%s).", kept)

@@ -17,6 +17,8 @@ _LOAD_SECONDS = 0.6
 _COMPILE_SECONDS = 6.0
 _BATCH_SECONDS = 3.0  # Between the two, since a batch must not depend on what is cached.
 
+STARTED = time.time()  # No kernel was imported before this.
+
 _interpreted_seconds = 0.0
 
 # In a job of a batch: the number of jobs, the forced mode, and the work asked of each entry.
@@ -48,25 +50,26 @@ class Entry(Generic[P, R]):
 
     def is_compiled(self, seconds: float) -> bool:
         """Whether to use compiled code for a job that would take so long interpreted."""
+        if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
+            return False
         if job := _job.get():
             jobs, mode, asked = job
             lasts = jobs * (asked.get(self, 0.0) + seconds) > _BATCH_SECONDS
             return mode == "always" or (mode != "never" and lasts)
-        if self._compiled is not None:
-            return True
         mode = os.environ.get("PDGAME_COMPILE")
         if mode in ("always", "never"):
             return mode == "always"
+        if self._compiled is not None:
+            return True
         total = _interpreted_seconds + seconds
         return total > _COMPILE_SECONDS or (total > _LOAD_SECONDS and self._is_cached())
 
     def sized(self, seconds: float) -> Callable[P, R]:
         """The quickest form of this kernel for a job that would take so long interpreted."""
+        form = (self._compiled or self._compile) if self.is_compiled(seconds) else self._interpret
         if job := _job.get():
-            form = self._compile if self.is_compiled(seconds) else self._interpret
             job[2][self] = job[2].get(self, 0.0) + seconds
-            return form
-        return self._compiled or (self._compile if self.is_compiled(seconds) else self._interpret)
+        return form
 
     def _interpret(self, *args: P.args, **kwargs: P.kwargs) -> R:
         global _interpreted_seconds
@@ -84,7 +87,6 @@ class Entry(Generic[P, R]):
         return self._compiled(*args, **kwargs)
 
     def _is_cached(self) -> bool:
-        from pdgame.compiled.cache import cache_folder
+        from pdgame.compiled.cache import is_cached
 
-        folder = cache_folder()
-        return folder is not None and any(folder.glob(f"*/*.{self._function.__name__}-*.nbi"))
+        return is_cached(self._function.__name__)

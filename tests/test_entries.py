@@ -1,0 +1,99 @@
+"""Every entry gives the same results compiled as interpreted."""
+
+import pkgutil
+from importlib import import_module
+
+import numpy as np
+import pytest
+
+import pdgame
+from pdgame import Game
+from pdgame.compiled import Entry
+from pdgame.equilibrium.repair import Repair
+from pdgame.equilibrium.watch import new_watch
+from pdgame.formats.examples import example_text
+from pdgame.game.links import links_of
+from pdgame.learning.rules.named import RULES
+
+
+def table():
+    return Game.from_arrays(*np.random.default_rng(0).normal(size=(3, 3, 2, 3)))
+
+
+def ring(size):
+    edges = [[k, (k + 1) % size] for k in range(size)]
+    return Game.polymatrix(edges, *np.random.default_rng(1).normal(size=(2, size, 2, 2)))
+
+
+def solved(game, beta, **options):
+    result = pdgame.solve(game, beta, **options)
+    return [*result.profile.flat, *result.report.regret, bool(result.stable)]
+
+
+def equilibria(_):
+    stack = np.random.default_rng(2).normal(size=(2, 3, 2, 2))
+    return [
+        *solved(table(), 2),
+        *solved(table(), 0.5, update="serial"),
+        *solved(pdgame.example("volunteers"), 3),
+        *solved(pdgame.example("local_public_good"), 0.5),
+        *solved(Game.polymatrix([[0, 1], [2, 3]], [[1, 0], [0, 2]], [[2, 0], [0, 1]]), 1),
+        *pdgame.solve_many(*stack, beta=1).profile[0].ravel(),
+    ]
+
+
+def networks(_):
+    terms, q = ring(8).terms, np.full(16, 0.5)
+    assert Repair(terms, links_of(terms), np.ones(8), q, new_watch(None, 1)).settle(1.0)
+    large = (pdgame.solve(ring(1001), 0.1, threads=threads).profile.flat for threads in (1, 2))
+    return np.concatenate([q, *large])
+
+
+def collectives(problem):
+    found = [pdgame.optimize(problem(name), seed=0, budget=300) for name in ("ising", "knapsack")]
+    drawn = pdgame.sample(problem("ising"), 0.3, method="metropolis", block=2, draws=320, seed=0)
+    return [*(result.best_value for result in found), drawn.mean_energy]
+
+
+def learning(_):
+    # Rules that are mixed share one entry, which is far less to compile than one for each.
+    game = Game.from_arrays(*np.random.default_rng(3).normal(size=(len(RULES), *[2] * len(RULES))))
+    rules = dict(zip(game.players, RULES, strict=True))
+    played = pdgame.learn(game, rules, beta=1, rounds=20, seed=0).profile.flat
+    return [*played, *pdgame.Forecaster(seed=0).run([0, 1, 1, 0, 1]).ravel()]
+
+
+JOBS = (equilibria, networks, collectives, learning)
+
+
+def entries():
+    """Those that a module of the package holds, by name."""
+    for module in pkgutil.walk_packages(pdgame.__path__, "pdgame."):
+        with open(module.module_finder.find_spec(module.name).origin, encoding="utf-8") as source:
+            if "Entry" in source.read():
+                held = vars(import_module(module.name)).items()
+                yield from ((own, name) for name, own in held if isinstance(own, Entry))
+
+
+def test_every_entry_agrees_with_its_interpreted_form(monkeypatch, tmp_path):
+    def problem(name):
+        (tmp_path / "problem.yaml").write_text(example_text(name))
+        return pdgame.load_problem(tmp_path / "problem.yaml")
+
+    monkeypatch.setattr("pdgame.equilibrium.worklist._THREADED", 1)
+    monkeypatch.setattr("pdgame.collectives.sampling.sweeps._LOCAL_FROM", 1)
+    used, sized = set(), Entry.sized
+
+    def noting(self, seconds):
+        form = sized(self, seconds)
+        if not self.is_compiled(seconds):
+            return form
+        return lambda *args: used.add(self) or form(*args)
+
+    monkeypatch.setattr(Entry, "sized", noting)
+    for job in JOBS:
+        monkeypatch.setenv("PDGAME_COMPILE", "never")
+        interpreted = job(problem)
+        monkeypatch.setenv("PDGAME_COMPILE", "always")
+        assert job(problem) == pytest.approx(interpreted, abs=1e-8), job.__name__
+    assert not [name for own, name in entries() if own not in used], "add a job that runs these"
