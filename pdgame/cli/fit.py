@@ -30,7 +30,12 @@ column_option = click.option(
 @click.command("fit")
 @click.argument("data", metavar="DATA.csv", type=options.PATH)
 @click.option(
-    "--game", "source", metavar="GAME", type=options.PATH, help="For rows that name no game file."
+    "--game",
+    "sources",
+    metavar="GAME",
+    type=options.PATH,
+    multiple=True,
+    help="The game. With several, the column game names each row's.",
 )
 @click.option(
     "--method",
@@ -78,7 +83,7 @@ column_option = click.option(
 @output_options(default="table")
 def command(
     data: str,
-    source: str | None,
+    sources: tuple[str, ...],
     by: str | None,
     columns: dict[str, str],
     settings: tuple[str, ...],
@@ -88,8 +93,8 @@ def command(
 ) -> None:
     """Find the β whose logit equilibrium best explains the choices in DATA.csv.
 
-    The file has a column action, and any of count, player, game (a file beside it), group, and
-    the game's parameters. With groups, intervals come from a bootstrap over them.
+    The file has a column action, and any of count, player, game (a file beside it), group,
+    session, subject, and the game's parameters. Intervals come from a bootstrap over any groups.
     With -o FILE.html, the result is a web page with the fit and the game.
 
     \b
@@ -99,7 +104,7 @@ def command(
     """
     from pdgame.estimation.fit import fit_choices, fit_each
 
-    options.check_one_pipe(data, source)
+    options.check_one_pipe(data, *sources)
     if output.names_a_page and output.is_default:
         output = replace(output, format="html")
     if by is not None and (plot or output.format == "html"):
@@ -111,10 +116,12 @@ def command(
             bar.begin("Resampling")
 
         bar.begin("Reading")
-        game = None if source is None else load(source)
-        samples = read_samples(data, game, by=by, columns=columns, parameters=one_setting(settings))
+        games = {source: load(source) for source in sources}
+        samples = read_samples(
+            data, games, by=by, columns=columns, parameters=one_setting(settings)
+        )
         first = next(iter(samples.values()))
-        inputs = [data, *first.sources, *([source, *game.sources] if source and game else [])]
+        inputs = [data, *first.sources, *games, *(s for own in games.values() for s in own.sources)]
         with output.open(inputs) as stream:
             bar.begin("Fitting")
             chosen["progress"] = count
@@ -123,8 +130,11 @@ def command(
                 from pdgame.report.html.document import html_report
 
                 bar.begin("Drawing")
-                # The slider shows most where play is furthest from uniform.
-                shown = min(fits[""].treatments, key=lambda own: own.predicted.flat.min())
+                # The slider shows most off the principal branch, and far from uniform play.
+                shown = min(
+                    fits[""].treatments,
+                    key=lambda own: (own.branch != "other", own.predicted.flat.min()),
+                )
                 stream.write(html_report(shown.game, fit=fits[""]))
             else:
                 output.write(

@@ -11,6 +11,7 @@ from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.errors import InputError
 from pdgame.game.game import Game
 from pdgame.game.spread import payoff_spreads
+from pdgame.game.symmetry import symmetry_of
 from pdgame.game.terms import offsets
 from pdgame.messages import listed, quoted
 
@@ -36,7 +37,10 @@ class Choices:
 
     @classmethod
     def of(cls, game: Game, counts: Sequence[ArrayLike] | Mapping[str, ArrayLike]) -> "Choices":
-        """The counts of each player's actions in one game. A mapping may leave players out."""
+        """The counts of each player's actions in one game. A mapping may leave players out.
+
+        A symmetric table may have one list, of everyone's choices.
+        """
         if isinstance(counts, Mapping):
             if unknown := [str(name) for name in counts if name not in game.players]:
                 raise InputError(
@@ -45,6 +49,9 @@ class Choices:
                 )
             blanks = zip(game.players, map(np.zeros, game.sizes), strict=True)
             counts = [counts.get(name, blank) for name, blank in blanks]
+        is_one = isinstance(counts, Sized) and len(counts) == 1
+        if is_one and (symmetry := symmetry_of(game)):
+            game = symmetry.game
         if not isinstance(counts, Sized) or len(counts) != len(game.players):
             raise InputError(
                 f"expected a list of counts for each of {listed(game.players)}, got {counts!r:.60}."

@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc, xlogy
 
 from pdgame.arrays import Floats
-from pdgame.equilibrium.solve import Beta, solve
 from pdgame.equilibrium.stability import is_stable
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.estimation import remarks, uncertainty
@@ -20,7 +19,8 @@ from pdgame.estimation.empirical import check_all_observed
 from pdgame.estimation.ladder import Ascent, ascend
 from pdgame.estimation.model import Model
 from pdgame.estimation.options import Options, Settings
-from pdgame.estimation.resample import Resampler
+from pdgame.estimation.pooling import as_given, pooled
+from pdgame.estimation.resample import Resampler, percentile_interval, student_reach
 from pdgame.estimation.result import (
     NO_INTERVAL,
     Alternative,
@@ -31,7 +31,7 @@ from pdgame.estimation.result import (
     Prediction,
     Status,
 )
-from pdgame.estimation.score import Score, floored
+from pdgame.estimation.score import Score
 from pdgame.estimation.search import Summit, search
 from pdgame.game.profile import Profile
 from pdgame.messages import located
@@ -55,16 +55,9 @@ def fit_each(samples: Mapping[str, Choices], **options: Unpack[Options]) -> dict
     return fits
 
 
-def likelihood_of(choices: Choices, beta: Beta | None) -> float:
-    """The log-likelihood at the equilibria that `solve` gives."""
-    if beta is None and any(own.game.needs_beta for own in choices.treatments):
-        raise InputError("the likelihood needs a β, unless every player has a cost. Give beta=.")
-    y = np.concatenate([solve(own.game, beta).log_profile.flat for own in choices.treatments])
-    return Score(choices.counts, choices.first).log_likelihood(floored(y))
-
-
-def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
+def _fit(given: Choices, settings: Settings, atlas: Atlas) -> Fit:
     names = [settings.estimate] if isinstance(settings.estimate, str) else settings.estimate
+    choices = given if settings.per_player else pooled(given, names)
     model = Model.of(choices, settings.method, settings.per_player, names)
     if model.is_empirical:
         check_all_observed(choices)
@@ -90,13 +83,22 @@ def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
     estimates, covariance, said = _assess(model, summit, atlas)
     resampler = Resampler(choices)
     drawn = _resample(model, summit, estimates, resampler, settings, atlas)
+    freedom = [math.inf] * len(estimates)
     if drawn:
-        estimates, covariance = _from_draws(estimates, drawn.values, resampler)
+        freedom = list(map(resampler.degrees, uncertainty.information(model, summit.point)))
+        for k in np.flatnonzero(list(map(_is_constant, drawn.values.T))):
+            freedom[k] = math.inf
+        estimates, covariance = _from_draws(model, estimates, drawn.values, freedom)
     else:
         said += remarks.on_curvature(model, estimates)
+    local = estimates
+    estimates, covariance = _reconciled(model, local, covariance, freedom)
+    said += remarks.on_errors(local, estimates)
     if settings.draws:
-        said += remarks.on_resampling(resampler, drawn and drawn.values, len(choices.groups))
-    treatments = tuple(_predictions(model, summit))
+        said += remarks.on_resampling(drawn and drawn.values, len(choices.groups), min(freedom))
+    fitted = dict(zip(model.parameters, summit.point.theta[model.beta_count :], strict=True))
+    pairs = zip(_predictions(model, summit), given.treatments, strict=True)
+    treatments = tuple(as_given(prediction, own, fitted) for prediction, own in pairs)
     said += remarks.on_equilibria(treatments)
     if model.has_models:
         said += remarks.on_models(model, summit.point, common.curves)
@@ -107,7 +109,7 @@ def _fit(choices: Choices, settings: Settings, atlas: Atlas) -> Fit:
     if model.roles:
         statistic = math.nan if model.score.is_squares else 2 * counts @ (y - common.point.y)
         statistic, degrees = float(np.maximum(statistic, 0.0)), len(model.roles) - 1
-        wald = _wald(estimates, covariance, degrees, resampler) if drawn else math.nan
+        wald = _wald(estimates, covariance, degrees, min(freedom)) if drawn else math.nan
         p_value = float(chdtrc(degrees, statistic))
         test = EqualityTest(_alternative(shared, common), statistic, degrees, p_value, wald)
     return Fit(
@@ -183,7 +185,7 @@ def _resample(
     settings: Settings,
     atlas: Atlas,
 ) -> Bootstrap | None:
-    is_needed = resampler.over == "groups" or model.score.is_squares
+    is_needed = resampler.over == "groups" or model.score.is_squares or model.is_empirical
     is_idle = all(own.status == "not_identified" for own in estimates.values())
     if not settings.draws or not is_needed or is_idle:
         return None
@@ -202,7 +204,7 @@ def _resample(
 
 
 def _from_draws(
-    estimates: dict[str, Estimate], values: Floats, resampler: Resampler
+    model: Model, estimates: dict[str, Estimate], values: Floats, freedom: list[float]
 ) -> tuple[dict[str, Estimate], Floats]:
     values = values[~np.isnan(values).any(axis=1)]
     if len(values) < 2:
@@ -214,9 +216,14 @@ def _from_draws(
     covariance[np.ix_(free, free)] = centred.T @ centred / (len(values) - 1)
     updated = {}
     for k, (name, own) in enumerate(estimates.items()):
-        interval = (
-            NO_INTERVAL if own.status == "not_identified" else resampler.interval(values[:, k])
-        )
+        low, high = percentile_interval(values[:, k], freedom[k])
+        interval = (max(low, 0.0) if k < model.beta_count else low, high)
+        if own.status == "not_identified":
+            interval = NO_INTERVAL
+        elif own.status == "estimated":
+            if _is_constant(values[:, k]):  # Groups that are all alike prove no certainty.
+                interval = own.interval
+            interval = (min(interval[0], own.value), max(interval[1], own.value))
         if own.status in ("zero", "infinite"):  # Every draw may be on the boundary too.
             limits = [own.value, *interval, *own.interval]
             low, high = float(np.nanmin(limits)), float(np.nanmax(limits))
@@ -225,8 +232,27 @@ def _from_draws(
     return updated, covariance
 
 
+def _is_constant(draws: Floats) -> bool:
+    return bool(np.allclose(draws, draws[0], rtol=1e-6, atol=0))
+
+
+def _reconciled(
+    model: Model, estimates: dict[str, Estimate], covariance: Floats, freedom: list[float]
+) -> tuple[dict[str, Estimate], Floats]:
+    """Standard errors that agree with the intervals, and a covariance that agrees with both."""
+    agreed = {
+        name: uncertainty.reconciled(own, student_reach(freedom[k]), is_beta=k < model.beta_count)
+        for k, (name, own) in enumerate(estimates.items())
+    }
+    old, new = (np.array([own.std_error for own in each.values()]) for each in (estimates, agreed))
+    factors = new / np.where(old > 0, old, 1)
+    covariance = covariance * np.outer(factors, factors)
+    np.fill_diagonal(covariance, np.square(new))
+    return agreed, covariance
+
+
 def _wald(
-    estimates: dict[str, Estimate], covariance: Floats, degrees: int, resampler: Resampler
+    estimates: dict[str, Estimate], covariance: Floats, degrees: int, freedom: float
 ) -> float:
     """The p-value of equal βs. Over groups it is Hotelling's, as their covariance is estimated."""
     contrasts = np.diff(np.eye(degrees + 1), axis=0)
@@ -235,10 +261,10 @@ def _wald(
     if not np.isfinite(spread).all() or np.linalg.matrix_rank(spread) < degrees:
         return math.nan
     statistic = gaps @ np.linalg.solve(spread, gaps)
-    if resampler.over == "choices":
+    if freedom == math.inf:
         return float(chdtrc(degrees, statistic))
-    spare = resampler.degrees - degrees + 1
-    return float(fdtrc(degrees, spare, statistic * spare / (degrees * resampler.degrees)))
+    spare = freedom - degrees + 1
+    return float(fdtrc(degrees, spare, statistic * spare / (degrees * freedom)))
 
 
 def _predictions(model: Model, summit: Summit | Ascent) -> Iterator[Prediction]:

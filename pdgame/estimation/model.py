@@ -48,6 +48,7 @@ class Model:
         for name in parameters:
             _check_parameter(choices, name)
         score = Score(choices.counts, choices.first, method == "least-squares")
+        score = replace(score, usual=score.totals)
         roles = _roles(choices) if per_player else ()
         model = cls(choices, score, method == "empirical", roles, tuple(dict.fromkeys(parameters)))
         if not model.names:
@@ -72,7 +73,7 @@ class Model:
         """Whether some player is no plain logit player, here or at parameters nearby."""
         games = [own.game for own in self.choices.treatments]
         return any(game.models for game in games) or any(
-            _nudged(game, name).models
+            nudged(game, name).models
             for game in games
             for name in self.parameters
             if name in game.parameters
@@ -170,7 +171,8 @@ def _roles(choices: Choices) -> tuple[str, ...]:
     return roles
 
 
-def _nudged(game: Game, name: str) -> Game:
+def nudged(game: Game, name: str) -> Game:
+    """The game with one parameter a little larger."""
     value = float(game.parameters[name])
     return game.at(**{name: value + 1e-4 * (abs(value) or 1)})
 
@@ -194,7 +196,7 @@ def _check_parameter(choices: Choices, name: str) -> None:
             f"--estimate: {quoted(name)} has a value for each player. Give it one with --set."
         )
     try:
-        moved = _nudged(game, name)
+        moved = nudged(game, name)
     except InputError as error:
         raise InputError(f"--estimate: {quoted(name)} cannot vary freely: {error}") from None
     if not np.array_equal(moved.sizes, game.sizes):

@@ -7,7 +7,6 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.estimation.model import Model, Point
-from pdgame.estimation.resample import Resampler
 from pdgame.estimation.result import Curve, Estimate, Prediction
 from pdgame.estimation.score import RULED_OUT
 from pdgame.messages import counted
@@ -83,19 +82,31 @@ def on_models(model: Model, point: Point, curves: Sequence[Curve]) -> Iterator[s
         yield "The fit gives some actions probability 0. One such choice would rule it out."
 
 
-def on_resampling(resampler: Resampler, values: Floats | None, groups: int) -> Iterator[str]:
+def on_errors(before: Mapping[str, Estimate], after: Mapping[str, Estimate]) -> Iterator[str]:
+    """Where a standard error gave way to its interval."""
+    for name, own in after.items():
+        if own is not before[name]:
+            subject = name.replace("beta:", "β of ") if name != "beta" else "β"
+            if math.isnan(own.std_error):
+                yield f"The interval of {subject} has no end, so there is no standard error."
+            else:
+                yield (
+                    f"The uncertainty in {subject} is far from normal, so its standard error is "
+                    "the one that its interval implies."
+                )
+
+
+def on_resampling(values: Floats | None, groups: int, degrees: float) -> Iterator[str]:
     """What weakens the bootstrap, whose `values` are None if there was none."""
-    if groups and resampler.over == "choices":
-        yield "No two groups played the same treatments, so groups cannot be resampled."
+    if groups == 1:
+        yield "There is one group, so nothing shows how much groups differ."
     if values is None:
         return
-    if resampler.over == "groups" and resampler.alone:
+    if degrees < FEW_DEGREES:
         yield (
-            f"The bootstrap holds {counted(resampler.alone, 'group')} fixed, for want of another "
-            "that played the same treatments, so the interval may be too narrow."
+            f"Few groups carry the estimate, so the interval is wide: it is Student's, with "
+            f"{degrees:.2g} for its degrees of freedom."
         )
-    if resampler.over == "groups" and resampler.degrees < FEW_DEGREES:
-        yield "With so few groups the bootstrap is rough, and its interval may be too narrow."
     if failed := int(np.isnan(values).any(axis=1).sum()):
         yield f"The fit did not settle in {counted(failed, 'draw')}, which are left out."
     if 0 < (endless := int(np.isinf(values).any(axis=1).sum())) < len(values):
@@ -110,4 +121,4 @@ def on_curvature(model: Model, estimates: Mapping[str, Estimate]) -> Iterator[st
     elif any(math.isnan(own.std_error) for own in ordinary):
         yield "The fit is at the edge of its branch, where the curvature gives no standard error."
     if ordinary and model.is_empirical:
-        yield "The interval takes the others' observed play as exact, so it may be too narrow."
+        yield "Without a bootstrap, the interval takes the others' observed play as exact."

@@ -32,6 +32,7 @@ class Score:
     counts: Floats
     first: Ints
     is_squares: bool = False
+    usual: Floats | None = None  # The `totals` of the data, where these counts may be a resample.
 
     @cached_property
     def totals(self) -> Floats:
@@ -44,13 +45,19 @@ class Score:
         return np.asarray(self.counts / np.where(self.totals > 0, self.totals, 1))
 
     @cached_property
+    def weights(self) -> Floats:
+        """Of each squared distance: 1 if observed, and in a resample as often as it was drawn."""
+        usual = self.totals if self.usual is None else self.usual
+        return np.asarray(self.totals / np.where(usual > 0, usual, 1))
+
+    @cached_property
     def unit(self) -> float:
         """The size of the score, against which its errors are judged."""
         return 1.0 if self.is_squares else float(self.counts.sum(axis=-1).max())
 
     def __call__(self, y: Floats) -> float:
         if self.is_squares:
-            return -float(np.square(np.exp(y) - self.frequencies) @ (self.totals > 0))
+            return -float(np.square(np.exp(y) - self.frequencies) @ self.weights)
         return float(self.counts @ y)
 
     def log_likelihood(self, y: Floats) -> float:
@@ -61,14 +68,14 @@ class Score:
         """The score of some actions, with an axis for the samples and one for the rows of y."""
         if not self.is_squares:
             return self.counts[..., part] @ y.T
-        q, shares, seen = np.exp(y.T), self.frequencies[..., part], self.totals[..., part] > 0
-        own = np.square(shares).sum(axis=-1, keepdims=True)
-        return np.asarray(2 * shares @ q - seen @ np.square(q) - own)
+        q, shares, seen = np.exp(y.T), self.frequencies[..., part], self.weights[..., part]
+        own = (seen * np.square(shares)).sum(axis=-1, keepdims=True)
+        return np.asarray(2 * (seen * shares) @ q - seen @ np.square(q) - own)
 
     def derivatives(self, y: Floats) -> tuple[Floats, Floats]:
         """The gradient in y among distributions, and the diagonal of the expected curvature."""
         q = np.exp(y)
         if self.is_squares:
-            weights = 2 * q * (self.totals > 0)
+            weights = 2 * q * self.weights
             return weights * (self.frequencies - q), weights * q
         return self.counts - self.totals * q, self.totals * q

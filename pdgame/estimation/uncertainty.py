@@ -1,6 +1,7 @@
 """What the shape of the score around its peak says: identification, curvature and profiles."""
 
 import math
+from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -10,9 +11,11 @@ from pdgame.arrays import Floats
 from pdgame.errors import ConvergenceError
 from pdgame.estimation.climb import FARTHEST, bounds, climb, moved, reach, slope
 from pdgame.estimation.model import Model, Point
-from pdgame.estimation.result import Interval, Status
+from pdgame.estimation.result import Estimate, Interval, Status
 from pdgame.estimation.scan import TIE
 from pdgame.estimation.score import CRITICAL_DROP, Score
+
+_AGREEMENT = 4 / 3  # The most that a standard error and its interval may differ by.
 
 
 def statuses(model: Model, point: Point) -> tuple[list[Status], list[int]]:
@@ -114,6 +117,31 @@ def _limit(model: Model, peak: Point, k: int, stride: float) -> float:
         else:
             inner, stride = outer, 1.5 * stride
     return float(inner.theta[k])
+
+
+def information(model: Model, point: Point) -> Floats:
+    """For each estimate and action, its part in the variance that one choice lends the estimate."""
+    slopes, q = _weighted_slopes(model, point), np.exp(point.y)
+    seen = model.score.totals
+    weights = q * (seen > 0) if model.score.is_squares else seen
+    influences = np.linalg.pinv((slopes * weights) @ slopes.T, hermitian=True) @ slopes
+    return np.asarray(np.square(influences * weights / np.where(seen > 0, seen, 1)))
+
+
+def reconciled(estimate: Estimate, reach: float, *, is_beta: bool) -> Estimate:
+    """With a standard error that agrees with an interval of `reach` such errors to each side.
+
+    Near a bifurcation, or with two peaks, the shape at the peak says little about the rest.
+    """
+    low, high = estimate.interval
+    least = most = (high - low) / 2 / reach
+    if is_beta and low == 0:  # The interval is cut off, so its upper side may be the true measure.
+        most = max(least, (high - estimate.value) / reach)
+    if math.isnan(estimate.std_error + most):
+        return estimate
+    if least / _AGREEMENT <= estimate.std_error <= most * _AGREEMENT:
+        return estimate
+    return replace(estimate, std_error=most if most < math.inf else math.nan)
 
 
 def _weighted_slopes(model: Model, point: Point) -> Floats:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,14 @@ from pdgame.arrays import Floats
 from pdgame.errors import InputError
 from pdgame.estimation.choices import Choices, Treatment
 from pdgame.formats.cells import parse_numbers
+from pdgame.formats.columns import (
+    Membership,
+    counts_header,
+    hidden_counts,
+    is_even,
+    is_kind,
+    is_like_counts,
+)
 from pdgame.formats.files import load
 from pdgame.formats.play import MAX_WEIGHT, Labels
 from pdgame.formats.table import (
@@ -25,26 +34,29 @@ from pdgame.formats.table import (
 )
 from pdgame.formats.text import FilePath, read_text, source_name
 from pdgame.game.game import Game
+from pdgame.game.symmetry import symmetry_of
 from pdgame.messages import listed, located, quoted, suggestion
 
-ROLES = ("action", "count", "player", "game", "group")
+ROLES = ("action", "count", "player", "game", "group", "session", "subject")
 MAX_TREATMENTS = 20_000
 MAX_NUMBERS = 50_000_000  # The payoffs of all treatments, and a count for each group and action.
 
 _LIKE_ACTION = {"choice", "decision", "strategy"}
 _BARE_COUNTS = re.compile(r"\s*+(?:[0-9]++(?:\.[0-9]*+)?+ *+, *+)++[0-9]++(?:\.[0-9]*+)?+\s*+")
-_LIKE_COUNTS = re.compile(r"n|(counts|freq\w*|weights?|shares?|prob\w*|total|number)\b.*")
+
+Games: TypeAlias = Game | Mapping[str, Game] | None
 
 
 def read_choices(
     source: FilePath,
-    game: Game | None = None,
+    game: Games = None,
     *,
     columns: Mapping[str, str] | None = None,
     parameters: Mapping[str, ArrayLike] | None = None,
 ) -> Choices:
     """The choices in a file. `game` serves the rows that name no game file.
 
+    It may also map names or paths to games, each of which the column `game` must then name.
     `columns` gives the header that plays each role, or "" to ignore the one of that name.
     `parameters` override those of each game that has them.
     """
@@ -53,7 +65,7 @@ def read_choices(
 
 def read_samples(
     source: FilePath,
-    game: Game | None = None,
+    game: Games = None,
     *,
     by: str | None,
     columns: Mapping[str, str] | None = None,
@@ -61,6 +73,9 @@ def read_samples(
 ) -> dict[str, Choices]:
     """The choices for each value in the column `by`, in order of first appearance."""
     text, columns = read_text(source), columns or {}
+    named = dict(game) if isinstance(game, Mapping) else {}
+    if isinstance(game, Mapping):
+        game = next(iter(named.values())) if len(named) == 1 else None
     with located(source_name(source)):
         if game and by is None and not columns and _BARE_COUNTS.fullmatch(text):
             return {"": _bare_counts(text, game.at(**parameters or {}))}
@@ -70,7 +85,7 @@ def read_samples(
         if "role" in table and "player" not in table and is_free:
             columns = {"player": "role", **columns}
         folder = os.path.dirname(os.fspath(source))
-        return _Reader(table, columns, folder, game, parameters or {}).samples(by)
+        return _Reader(table, columns, folder, game, named, parameters or {}).samples(by)
 
 
 def _table_of_choices(text: str, action: str | None) -> tuple[Table, str]:
@@ -94,6 +109,8 @@ def _names(row: Row, headers: set[str]) -> bool:
 def _bare_counts(text: str, game: Game) -> Choices:
     """One line with a count for each action of each player in turn, as Gambit takes them."""
     counts, first = np.array([float(word) for word in text.split(",")]), game.terms.first
+    if len(counts) == first[1] and symmetry_of(game):
+        return Choices.of(game, [counts])
     if len(counts) != first[-1]:
         raise InputError(
             f"a line of counts needs one for each of the game's {first[-1]:,} actions, and this "
@@ -148,30 +165,38 @@ class _Reader:
         columns: Mapping[str, str],
         folder: str,
         game: Game | None,
+        named: Mapping[str, Game],
         overrides: Mapping[str, ArrayLike],
     ) -> None:
         if not table.rows:
             raise InputError("there are no choices under the header.")
         self._table, self._columns, self._headers = table, columns, Labels(table.header.cells)
+        self._stated = columns
         self._paths: list[str] = []
         self._files = self._texts("game")
         self._games: dict[str, Game] = {}
+        matches = _matches(list(dict.fromkeys(self._files)), named)
         for row, name in zip(table.rows, self._files, strict=True):
             if name not in self._games:
                 with located(f"line {row.line}"):
-                    found = self._load(os.path.join(folder, name)) if name else _given(game)
+                    found = matches.get(name) or (
+                        self._load(os.path.join(folder, name)) if name else _given(game)
+                    )
                 own = {key: value for key, value in overrides.items() if key in found.parameters}
                 self._games[name] = found.at(**own)
         known = list(dict.fromkeys(key for own in self._games.values() for key in own.parameters))
         _check_names("--set", overrides, known)
         _check_names("--column", columns, [*ROLES, *known])
         self._values = self._parameter_columns([key for key in known if key not in ROLES])
+        self._adopt_usual_headers()
         self._check_parameters(known)
         if clash := [key for key in overrides if key in self._values]:
             raise InputError(
                 f"{quoted(clash[0])} is given by a column and by --set. Leave out --set, or "
                 f"ignore the column with --column {clash[0]}=."
             )
+        players = zip(self._files, self._texts("player"), strict=True)
+        self._with_roles = {file for file, player in players if player}
         self._settings: dict[tuple[object, ...], _Setting] = {}
         self._held = 0
         columns_by_row = (map(own.get, range(len(table.rows))) for own in self._values.values())
@@ -183,9 +208,8 @@ class _Reader:
 
     def samples(self, by: str | None) -> dict[str, Choices]:
         keys = [""] * len(self._files) if by is None else self._labels(by, "--by")
-        has_groups = self._position("group") is not None
-        groups = self._labels("group", "a bootstrap") if has_groups else self._texts("group")
         players, actions, counts = self._texts("player"), self._texts("action"), self._counts()
+        groups, said = self._groups(keys, counts)
         tallies: dict[str, dict[_Setting, dict[str, Floats]]] = {}
         for k, row in enumerate(self._table.rows):
             try:
@@ -203,21 +227,71 @@ class _Reader:
                 own[groups[k]][place] += counts[k]
         if not tallies:
             raise InputError("every count is 0, so there is nothing to fit.")
-        self._check_uncounted(tallies)
+        self._check_uncounted(by)
         notes = []
         if ignored := [name for name in self._ignored() if fold(name) != fold(by or "")]:
             notes.append(
                 f"Not used from the data: {listed(ignored)}. --column gives a column a role, as in "
                 "group=session, or makes it a parameter's."
             )
-        return {key: self._choices(tally, has_groups, notes) for key, tally in tallies.items()}
+        return {key: self._choices(tally, [*said[key], *notes]) for key, tally in tallies.items()}
 
-    def _choices(
-        self, tally: dict[_Setting, dict[str, Floats]], has_groups: bool, said: list[str]
-    ) -> Choices:
+    def _adopt_usual_headers(self) -> None:
+        """Give the roles that no column has by name to columns with a usual header for them."""
+        found: dict[str, str | None] = {"count": counts_header(self._ignored())}
+        if self._columns.get("group") != "":
+            full = [name for name, cells in self._spare().items() if all(cells)]
+            for role in ("session", "group", "subject"):
+                found[role] = next((name for name in full if is_kind(name, role)), None)
+            players = set(self._texts("player"))
+            crowds = [own.terms.crowd for own in self._games.values()]
+            if all(crowds) and len(players) > max(crowds) and "" not in players:
+                found["subject"] = found["subject"] or self._columns.get("player", "player")
+        for role, header in found.items():
+            if header and role not in self._columns and self._position(role) is None:
+                self._columns = {**self._columns, role: header}
+
+    def _groups(
+        self, keys: list[str], counts: list[float]
+    ) -> tuple[list[str], dict[str, list[str]]]:
+        """Each row's independent group, or "", and for each sample how those were found."""
+        groups, said = [""] * len(keys), {key: list[str]() for key in keys}
+        if self._columns.get("group") == "":
+            return groups, said
+        session, group, subject = (
+            self._labels(role, "a bootstrap") if self._is_given(role) else []
+            for role in ("session", "group", "subject")
+        )
+        if self._position("group") in (self._position("session"), self._position("subject")):
+            subject = [] if group else subject  # The user has chosen the unit.
+        elif is_kind(self._stated.get("group", ""), "subject"):
+            subject = []
+        period = next((own for name, own in self._spare().items() if is_kind(name, "period")), [])
+        samples: dict[str, list[int]] = {}
+        for k, key in enumerate(keys):
+            if counts[k]:
+                samples.setdefault(key, []).append(k)
+        for key, rows in samples.items():
+            own = ([c[k] for k in rows] if c else [] for c in (session, group, subject, period))
+            units, sentence = Membership(*own).units([counts[k] for k in rows])
+            said[key] = [sentence] if sentence else []
+            for k, unit in zip(rows, units, strict=False):
+                groups[k] = unit
+        return groups, said
+
+    def _is_given(self, role: str) -> bool:
+        """An empty column of sessions or subjects is as good as none."""
+        is_needed = role == "group" or role in self._stated
+        return self._position(role) is not None and (is_needed or any(self._texts(role)))
+
+    def _choices(self, tally: dict[_Setting, dict[str, Floats]], said: list[str]) -> Choices:
         treatments = tuple(
             Treatment(
-                own.name, own.game, np.array([*rows.values()]), tuple(rows) * has_groups, own.values
+                own.name,
+                own.game,
+                np.array([*rows.values()]),
+                tuple(filter(None, rows)),
+                own.values,
             )
             for own, rows in tally.items()
         )
@@ -236,7 +310,7 @@ class _Reader:
         if not os.path.isfile(path):
             raise InputError(
                 f"there is no game file {quoted(path, 200)}. The column 'game' names files beside "
-                "the data. To ignore it, use --game GAME --column game=."
+                "the data, or those of --game. To ignore it, use --game GAME --column game=."
             )
         game = load(os.path.join(".", path) if path == "-" else path)
         self._paths += [path, *game.sources]
@@ -315,6 +389,8 @@ class _Reader:
         key = (file, *values.items())
         if key not in self._settings:
             treated = game.at(**values)
+            if file not in self._with_roles and (symmetry := symmetry_of(treated)):
+                treated = symmetry.game
             if self._settings:  # The first may be as large as any game.
                 self._hold(treated.terms.cells.size + treated.terms.successors.size)
             words = [f"{name} = {value:.10g}" for name, value in values.items()]
@@ -322,30 +398,42 @@ class _Reader:
             self._settings[key] = _Setting(name, treated, values)
         return self._settings[key]
 
-    def _check_uncounted(self, tallies: dict[str, dict[_Setting, dict[str, Floats]]]) -> None:
+    def _check_uncounted(self, by: str | None) -> None:
         """Refuse a table of totals whose column of counts has another name."""
         if "count" in self._columns or self._position("count") is not None:
             return
-        rows = [row for tally in tallies.values() for own in tally.values() for row in own.values()]
-        if any(row.max() > 1 for row in rows):
-            return
-        likely = [name for name in self._ignored() if _LIKE_COUNTS.fullmatch(fold(name))]
-        if all(row.sum() == 1 for row in rows):  # Perhaps a count is splitting the treatments.
-            likely += [name for name in self._values if _LIKE_COUNTS.fullmatch(fold(name))]
-        if all(row.all() for row in rows):  # Every action comes once, as in a table of totals.
-            likely += self._ignored()
-        if likely:
+        actions, spare = self._texts("action"), self._spare()
+        spare = {name: cells for name, cells in spare.items() if fold(name) != fold(by or "")}
+        roles = {name: self._texts(name) for name in ("player", "game", *self._values)}
+        if by is not None:
+            roles[f"by {by}"] = self._texts(by)
+        for role in ("session", "group", "subject"):
+            if self._position(role) is not None:
+                spare[role] = self._texts(role)
+        likely = hidden_counts(actions, [*roles.values()], spare)
+        for name in filter(is_like_counts, self._values):  # A count may be splitting treatments.
+            rest = [cells for other, cells in roles.items() if other != name]
+            is_split = len(set(zip(*roles.values(), strict=True))) == len(actions)
+            if is_split or (is_even(actions, rest) and not is_even(actions, [*roles.values()])):
+                likely = likely or name
+        if likely is not None:
             raise InputError(
-                f"there is no column 'count', but {quoted(likely[0])} looks like one. Use it with "
-                f"--column count={likely[0]}, or count each row once with --column count=."
+                f"there is no column 'count', but {quoted(likely)} looks like one. Use it with "
+                f"--column count={likely}, or count each row once with --column count=."
             )
 
-    def _ignored(self) -> list[str]:
-        """The headers of the columns that play no role."""
+    def _spare(self) -> dict[str, list[str]]:
+        """The columns that play no role."""
         used = {self._position(role) for role in (*ROLES, *self._values)}
         waived = {fold(role) for role, header in self._columns.items() if not header}
-        cells = (cell for k, cell in enumerate(self._table.header.cells) if k not in used)
-        return [cell for cell in cells if cell and fold(cell) not in waived]
+        return {
+            name: [row.cells[k] for row in self._table.rows]
+            for k, name in enumerate(self._table.header.cells)
+            if k not in used and fold(name) not in waived
+        }
+
+    def _ignored(self) -> list[str]:
+        return [name for name in self._spare() if name]
 
     def _check_parameters(self, known: list[str]) -> None:
         """Refuse a column that could set a parameter, but might not be read as the user means."""
@@ -364,6 +452,33 @@ class _Reader:
                         f"{quoted(name)} is empty here, but given in other rows of this game. "
                         "Fill it in: a spreadsheet saves merged cells as empty."
                     )
+
+
+def _matches(names: list[str], games: Mapping[str, Game]) -> dict[str, Game]:
+    """The given game that each name means: by its path, else its file's name, stem or title."""
+    aliases = {}
+    for path, game in games.items():
+        file = os.path.basename(path)
+        aliases[path] = set(map(fold, (file, os.path.splitext(file)[0], game.title)))
+    paths = {}
+    for name in filter(None, names):
+        found = [name] if name in games else [p for p in games if fold(name) in aliases[p]]
+        found = found or [p for p in games if f"/{p}".endswith(f"/{name}")]
+        if len(found) > 1:
+            raise InputError(f"the game {quoted(name)} could be {listed(found)}. Rename one.")
+        if found:
+            paths[name] = found[0]
+    if "" in names and len(games) > 1:
+        raise InputError(
+            f"there are {len(games)} games, so each row must name its own. Add a column 'game' "
+            "with the names of their files, or give one --game."
+        )
+    if "" not in names and (unused := [path for path in games if path not in paths.values()]):
+        raise InputError(
+            f"no row is for {quoted(unused[0], 200)}: the column 'game' names {listed(names)}. "
+            "Leave out that --game, or ignore the column with --column game=."
+        )
+    return {name: games[path] for name, path in paths.items()}
 
 
 def _given(game: Game | None) -> Game:

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from pdgame.equilibrium.betas import Beta
 from pdgame.errors import InputError
 from pdgame.estimation.choices import Choices
-from pdgame.estimation.fit import fit_choices, likelihood_of
-from pdgame.estimation.options import Options
+from pdgame.estimation.fit import fit_choices
+from pdgame.estimation.likelihood import likelihood_of
+from pdgame.estimation.options import Options, Settings
 from pdgame.estimation.result import Fit
 from pdgame.formats.choices import read_choices
 from pdgame.formats.text import FilePath
@@ -37,13 +38,23 @@ def fit(
     return fit_choices(_choices(data, game, columns), **options)
 
 
-def log_likelihood(data: Data, game: Game | None = None, *, beta: Beta | None = None) -> float:
-    """Σ count · log q, where q is the equilibrium that `solve` gives at β in each treatment.
+def log_likelihood(
+    data: Data,
+    game: Game | None = None,
+    *,
+    beta: Beta | None = None,
+    parameters: Mapping[str, float] | None = None,
+    columns: Mapping[str, str] | None = None,
+    method: str = "mle",
+    branch: str = "stable",
+) -> float:
+    """Σ count · log q at β and these `parameters`, where q is the play that `fit` would use.
 
     >>> round(log_likelihood([[3, 1]], Game.from_arrays([1, 0]), beta=0), 4)  # -4 ln 2
     -2.7726
     """
-    return likelihood_of(_choices(data, game), beta)
+    settings = Settings(method=method, branch=branch)
+    return likelihood_of(_choices(data, game, columns), beta, parameters or {}, settings)
 
 
 def _choices(data: Data, game: Game | None, columns: Mapping[str, str] | None = None) -> Choices:

@@ -9,19 +9,21 @@ from functools import cached_property
 
 import numpy as np
 
+from pdgame.arrays import Ints
 from pdgame.errors import InputError
+from pdgame.formats.columns import counts_header, hidden_counts
 from pdgame.formats.numbers import parse_number
 from pdgame.formats.table import Table, check_no_totals, fold, parse_table
 from pdgame.formats.text import FilePath, read_text, source_name
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
+from pdgame.game.symmetry import symmetry_of
 from pdgame.messages import counted, listed, located, quoted, suggestion
 
 MAX_WEIGHT = 1e150
 MAX_JSON_VALUES = 15_000_000
 
 _WEIGHT_COLUMNS = ("count", "probability")
-_LIKE_WEIGHTS = re.compile(r"n|(counts?|prob(s|abilit\w+)?|freq\w*|weights?|shares?)\b.*")
 _WIDE_START = re.compile(r"beta[,;\t][^\n:]*:[^\n]*[,;\t]max_regret[,;\t]")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[]{])')
 
@@ -29,7 +31,8 @@ _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[]{])')
 def read_play(source: FilePath, game: Game) -> Profile:
     """For each player, a count or weight for each action. They are not normalised.
 
-    In a symmetric game all play is pooled, whoever is named.
+    In a symmetric game all play is pooled, whoever is named. So it is in a symmetric table, if
+    no player is named, or a CSV has the play of only one.
 
     >>> game = Game.from_arrays(np.eye(2), np.eye(2), players="AB", actions=["ud", "lr"])
     >>> read_play("A=9,1;B=r", game)
@@ -38,6 +41,8 @@ def read_play(source: FilePath, game: Game) -> Profile:
     tally = _Tally(game)
     if isinstance(source, str) and _is_stated(source, game):
         with located(f"the play {quoted(source)}"):
+            if "=" not in source and (symmetry := symmetry_of(game)):
+                return _for_all(read_play(source, symmetry.game), symmetry.places, game)
             _add_stated(tally, source)
             return tally.finish()
     text = read_text(source)
@@ -47,9 +52,24 @@ def read_play(source: FilePath, game: Game) -> Profile:
         elif _WIDE_START.match(text):
             _add_wide(tally, parse_table(text, ["beta"]))
         else:
-            needed = ["action"] if game.terms.crowd else ["player", "action"]
-            _add_table(tally, parse_table(text, needed))
+            table = parse_table(text, ["action"])
+            names = set(table.texts("player")) if "player" in table else {""}
+            if len(names) == 1 and (symmetry := symmetry_of(game)):
+                pool, (name,) = _Tally(symmetry.game), names
+                if not name:
+                    _add_table(pool, table)
+                else:
+                    _add_table(tally, table)
+                    pool.weights.flat[:] = symmetry.pooled(tally.weights.flat)
+                return _for_all(pool.finish(), symmetry.places, game)
+            _add_table(
+                tally, table if game.terms.crowd else parse_table(text, ["player", "action"])
+            )
         return tally.finish()
+
+
+def _for_all(pooled: Profile, places: Ints, game: Game) -> Profile:
+    return Profile(pooled.flat[places], game.terms.first)
 
 
 class Labels:
@@ -131,8 +151,10 @@ class _Tally:
 
 def _is_stated(source: str, game: Game) -> bool:
     named_like_a_file = source.lower().endswith((".csv", ".tsv", ".txt", ".json"))
-    unnamed = len(game.players) == 1 and ("," in source or source in game.actions[0])
-    return ("=" in source or unnamed) and not named_like_a_file and not os.path.exists(source)
+    if named_like_a_file or os.path.exists(source):
+        return False
+    unnamed = "," in source or source in game.actions[0]
+    return "=" in source or (unnamed and (len(game.players) == 1 or bool(symmetry_of(game))))
 
 
 def _add_stated(tally: _Tally, text: str) -> None:
@@ -175,10 +197,12 @@ def _add_table(tally: _Tally, table: Table) -> None:
     if len(betas) > len(set(players)):
         raise InputError("the rows are for several values of beta. Keep those for one.")
     column = next((name for name in _WEIGHT_COLUMNS if name in table), None)
+    column = column or counts_header(table.header.cells)
+    _check_one_treatment(table, tally.game)
     if column is None:
         _check_one_row_a_choice(table, players, actions)
     weights = table.numbers(column) if column else [1.0] * len(players)
-    if column == "count":
+    if column and column != "probability":
         check_no_totals(table.rows, weights)
     for row, player, action, weight in zip(table.rows, players, actions, weights, strict=True):
         try:
@@ -204,16 +228,32 @@ def _add_wide(tally: _Tally, table: Table) -> None:
             tally.add(player, label, weight)
 
 
+def _check_one_treatment(table: Table, game: Game) -> None:
+    """Refuse rows from several games, which would be pooled as if all were from this one."""
+    for name in ("game", *game.parameters):
+        is_free = fold(name) not in ("player", "action", "beta", *_WEIGHT_COLUMNS)
+        if is_free and name in table.header.cells:
+            position = table.header.cells.index(name)
+            if (
+                len({_as_number(row.cells[position]) or row.cells[position] for row in table.rows})
+                > 1
+            ):
+                raise InputError(
+                    f"the rows are for several values of {quoted(name)}. Keep those for one, or "
+                    "use fit, which takes several treatments. If it holds counts, name it 'count'."
+                )
+
+
 def _check_one_row_a_choice(table: Table, players: list[str], actions: list[str]) -> None:
     """Refuse counts under another name, which would otherwise be read as uniform play."""
-    others = [name for name in table.header.cells if fold(name) not in ("player", "action", "")]
-    suspects = [name for name in others if _LIKE_WEIGHTS.fullmatch(fold(name))]
-    distinct_choices = len(set(zip(players, actions, strict=True)))
-    if not suspects and len(set(players)) < distinct_choices == len(table.rows):
-        suspects = others
-    if suspects:
+    spare = {
+        name: [row.cells[k] for row in table.rows]
+        for k, name in enumerate(table.header.cells)
+        if fold(name) not in ("player", "action")
+    }
+    if (suspect := hidden_counts(actions, [players], spare)) is not None:
         raise table.header.error(
-            f"there is no column 'count' or 'probability', but there is {listed(suspects)}. "
+            f"there is no column 'count' or 'probability', but there is {quoted(suspect)}. "
             "Rename the column that holds the counts. If each row is one choice, add a column "
             "'count' of ones."
         )

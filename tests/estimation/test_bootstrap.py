@@ -6,7 +6,7 @@ from scipy.stats import norm, t
 import pdgame
 from pdgame import Game
 from pdgame.estimation.choices import Choices, Treatment
-from pdgame.estimation.resample import Resampler
+from pdgame.estimation.resample import Resampler, percentile_interval
 
 CHOICE = Game.from_arrays([1, 0])
 
@@ -29,7 +29,9 @@ def test_the_spread_of_a_mean_is_unbiased_with_few_groups():
 def test_normal_draws_give_students_interval():
     resampler = Resampler(pdgame.simulate(CHOICE, 1.0, groups=8, seed=0))
     values = norm.ppf(np.arange(1, 100_000) / 100_000)
-    assert resampler.interval(values) == pytest.approx(t.interval(0.95, 7), abs=1e-3)
+    assert percentile_interval(values, resampler.degrees(np.ones(2))) == pytest.approx(
+        t.interval(0.95, 7), abs=1e-3
+    )
 
 
 @pytest.mark.parametrize(("method", "error"), [("mle", 1e-3), ("empirical", 3e-3)])

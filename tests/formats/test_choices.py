@@ -42,7 +42,7 @@ def test_rows_are_choices_in_games_beside_the_file(read):
         ("action,count\nabstain,\n", "line 2: .*an empty cell"),
         ("action,count\nabstain,0\n", "every count is 0"),
         ("action,count,count\nabstain,1,2\n", "two columns"),
-        ("action,freq\nabstain,7\n", "--column count=freq"),
+        ("action,many\nabstain,7\n", "--column count=many"),
         ("action,group\nabstain,1\nabstain,\n", "line 3: the column 'group' is empty"),
         ("action,n\nabstain,2.5\n", "line 2: "),
         ("action,game\nu,h.yaml\n", "line 2: there is no game file"),

@@ -56,7 +56,7 @@ def test_stated_play(text, expected):
         ("player,action\nRow,up", "no play for 'Column'"),
         ("player,action,count\nRow,up,0\nColumn,x,1", "no play for 'Row'"),
         ("player,action,count\nRow,up,-1", "line 2: .*Found -1"),
-        ("player,action,counts\nRow,up,5\nColumn,x,1", "there is 'counts'"),
+        ("player,action,total\nRow,up,5\nColumn,x,1", "there is 'total'"),
         ("player,action,Anzahl\nRow,up,5\nColumn,x,1\nColumn,X,9", "there is 'Anzahl'"),
         ("beta,player,action,probability\n1,Row,up,1\n2,Row,up,1", "several values of beta"),
         (json.dumps([RESULT] * 2), "2 results"),

@@ -4,6 +4,7 @@ import hashlib
 import math
 from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from typing import NamedTuple
@@ -20,10 +21,12 @@ from pdgame.game.game import Game, check_game
 from pdgame.report import play
 from pdgame.report.fit import FitView
 from pdgame.report.html import stops
+from pdgame.report.html.fitted import fitted_equilibrium, followed
 from pdgame.report.html.game import describe
 from pdgame.report.html.markup import TEMPLATES, WebPage, joined
 from pdgame.report.html.pictures import Chart, Marker, Picture
 from pdgame.report.plots.bars import bars_figure
+from pdgame.report.plots.curves import Curve, largest
 from pdgame.report.plots.fit import draw_estimates, draw_predictions
 from pdgame.report.plots.network import is_network, network_figure
 from pdgame.report.plots.paths import Paths, is_searchable
@@ -51,14 +54,21 @@ def html_report(
 ) -> str:
     """A self-contained page on a game and any `fit`. With `path`, it is also saved.
 
-    Its slider starts at `beta`, or else at the fitted β, or else at the Nash limit.
+    Its slider starts at `beta`, or else at the fitted equilibrium, or else at the Nash limit.
     """
     check_game(game)
-    first = solve(game, _fitted_beta(game, fit) if beta is None else beta)
+    if fit and beta is None:
+        values = ((name, own.value) for name, own in fit.estimates.items())
+        game = game.at(**{k: v for k, v in values if k in game.parameters and math.isfinite(v)})
+        first, is_away = fitted_equilibrium(game, fit)
+    else:
+        first, is_away = solve(game, beta), False
     paths = None
     if game.needs_beta:
-        paths = Paths.around([first], search=is_searchable(game))
+        paths = Paths.around([first], search=is_searchable(game) or is_away)
     results = stops.stops_along(paths, first) if paths else [first]
+    if paths and is_away:
+        results, paths = _along_fit(results, first, paths)
     page = WebPage()
     title, *notes = play.heading(game, "Untitled game", page)
     with house_style():
@@ -102,13 +112,21 @@ def _other_treatments(game: Game, fit: Fit | None, page: WebPage) -> list[tuple[
     return [(name, payoffs) for name, payoffs in described if payoffs != own]
 
 
-def _fitted_beta(game: Game, fit: Fit | None) -> Beta | None:
-    if fit is None or not game.needs_beta:
-        return None
-    if not isinstance(fit.beta, dict):
-        return fit.beta if math.isfinite(fit.beta) else None
-    usable = set(fit.beta) == set(game.players) and all(map(math.isfinite, fit.beta.values()))
-    return fit.beta if usable else None
+def _along_fit(
+    results: list[Equilibrium], first: Equilibrium, paths: Paths
+) -> tuple[list[Equilibrium], Paths]:
+    """The stops moved to the fitted branch as far as it goes, and that branch in the picture."""
+    own = followed(results, first)
+    if paths.diagram and not first.limit and results[-1].limit and len(results) - 2 in own:
+        last = own[len(results) - 2].profile.flat
+        own[len(results) - 1] = min(
+            paths.diagram.nash, key=lambda end: abs(end.profile.flat - last).max()
+        )
+    finite = [result for result in own.values() if not result.limit]
+    if finite and not paths.diagram:
+        curve = Curve.through([largest(result.beta) for result in finite], finite)
+        paths = replace(paths, curves=[*paths.curves, replace(curve, principal=False)])
+    return [own.get(k, result) for k, result in enumerate(results)], paths
 
 
 def _stop(

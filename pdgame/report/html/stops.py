@@ -52,6 +52,10 @@ def equilibrium(result: Equilibrium, page: Page) -> Iterator[str]:
         result = replace(result)
         result.stable = None
         yield from page.paragraph("Stability was not tested in a game of this size.")
+    if result.branch == "other":
+        yield from page.paragraph(
+            "This equilibrium is on the fitted branch, off the principal one."
+        )
     for sentence in remarks(result):
         yield from page.paragraph(sentence)
 

@@ -18,7 +18,6 @@ MOST_SEARCHED_ACTIONS = 20  # Past this, a search for every branch is too slow t
 MOST_SEARCHED_PLAYERS = 4
 MOST_TRACED_ACTIONS = 60
 MOST_FINELY_SWEPT_ACTIONS = 5_000
-PATIENCE = 30.0  # Seconds for a sweep that only serves the picture.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -73,7 +72,7 @@ def at_steps(like: Equilibrium, span: Span) -> list[Equilibrium]:
     if isinstance(beta, dict) and top:
         betas = [{name: own / top * step for name, own in beta.items()} for step in steps]
     try:
-        return sweep(like.game, betas, time_limit=PATIENCE)
+        return sweep(like.game, betas)
     except ConvergenceError as error:
         return [answer for answer in error.answers if isinstance(answer, Equilibrium)]
 
@@ -83,9 +82,10 @@ def _annealed(like: Equilibrium, asked: Sequence[float]) -> tuple[Span, list[Flo
 
     A large game's limit can be far harder than the β asked, which then sets the range alone.
     """
-    if not isinstance(like.beta, dict) and not any(asked):
+    is_cheap = like.limit or len(like.profile.flat) <= MOST_FINELY_SWEPT_ACTIONS
+    if not isinstance(like.beta, dict) and not any(asked) and is_cheap:
         with suppress(ConvergenceError):
-            *ladder, limit = anneal(like.game, time_limit=None if like.limit else PATIENCE)
+            *ladder, limit = anneal(like.game)
             ends = [limit.profile.flat]
             rungs = Curve.through([largest(rung.beta) for rung in ladder], ladder, ends)
             return Span.of([rungs], asked), ends
