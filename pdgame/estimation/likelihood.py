@@ -56,7 +56,7 @@ def likelihood_of(
     return total
 
 
-def _asked(game: Game, beta: Beta | None) -> Beta | None:
+def _asked(game: Game, beta: Beta | None) -> float | dict[str, float] | None:
     """This game's part of β. An infinite one is as far as a fit goes."""
     far = FARTHEST * beta_unit(game)
     if not game.needs_beta or beta is None:
@@ -71,7 +71,7 @@ def _asked(game: Game, beta: Beta | None) -> Beta | None:
 
 
 def _candidates(
-    game: Game, beta: Beta | None, score: Score, settings: Settings
+    game: Game, beta: float | dict[str, float] | None, score: Score, settings: Settings
 ) -> Iterator[Floats]:
     is_empirical = settings.method == "empirical"
     if beta is None or game.models or (game.terms.first[-1] > MOST_ACTIONS and not is_empirical):

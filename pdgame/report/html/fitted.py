@@ -19,6 +19,7 @@ from pdgame.estimation.climb import FARTHEST
 from pdgame.estimation.result import Fit
 from pdgame.game.game import Game
 from pdgame.game.symmetry import symmetry_of
+from pdgame.game.terms import Terms
 
 _SAME = 1e-4  # In every probability.
 _LONGEST_STEP = 0.25  # In a probability, between two stops on one branch.
@@ -85,7 +86,9 @@ def _fitted_play(game: Game, fit: Fit) -> Floats | None:
 
 
 def _has_same_payoffs(one: Game, other: Game) -> bool:
-    return all(map(np.array_equal, one.terms, other.terms))
+    return all(
+        np.array_equal(getattr(one.terms, k), getattr(other.terms, k)) for k in Terms._fields
+    )
 
 
 def _gap(result: Equilibrium, play: Floats) -> float:
