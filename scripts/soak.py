@@ -1,10 +1,11 @@
 """Solve thousands of awkward random games, and check every answer independently.
 
-    python scripts/soak.py [--games 20000] [--careful 2000] [--interpreted 2000]
+    python scripts/soak.py [--games 20000] [--careful 2000] [--interpreted 2000] [--structured 330]
 
 Each game is solved to the Nash limit and at a random β. Residuals and regrets are recomputed here
 in extended precision. The first games are also traced with steps ten times smaller, and without
 the compiler. A game is fixed by its seed, so `--first SEED --games 1` repeats a failure.
+Then come the classic games with 20 to 300 actions, whose symmetries must hold in the answer.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import sys
 import time
 
 import numpy as np
+from structured_games import structured_game
 
 import pdgame
 from pdgame.equilibrium.principal import Care, trace
@@ -27,8 +29,8 @@ FINISHED_AGREEMENT = 1e-3
 finished = set()
 
 
-def note_finish(seed, residual):
-    if residual > 1e-3:
+def note_finish(seed, beta):
+    if beta == np.inf:
         finished.add(seed)
 
 
@@ -64,20 +66,35 @@ def faults(game, result):
         values = table - table.min()
         for j in reversed(range(len(profile))):
             values = values if j == i else np.tensordot(values, profile[j], (j, 0))
-        response = np.exp(result.beta * (values - values.max()))
-        residual = max(residual, np.abs(response / response.sum() - profile[i]).max())
+        if result.beta < np.inf:
+            response = np.exp(result.beta * (values - values.max()))
+            residual = max(residual, np.abs(response / response.sum() - profile[i]).max())
         if result.limit and profile[i] @ (values.max() - values) > 1.001e-8 * np.ptp(table):
             yield f"player {i} has regret"
-    rounding = 1e-14 * (1 + result.beta * max(map(np.ptp, game.to_arrays())))
-    if abs(residual - result.residual) > rounding or (
-        residual > 1e-10 + rounding and not result.limit
-    ):
+    stiffness = result.beta * max(map(np.ptp, game.to_arrays())) if result.beta < np.inf else 0
+    rounding = 1e-14 * (1 + stiffness)
+    if abs(residual - result.residual) > rounding or residual > 1e-10 + rounding:
         yield f"the residual is {residual:.2g}, reported as {result.residual:.2g}"
 
 
 def answers(seed):
     game, beta = awkward_game(seed)
     return [pdgame.solve(game, b, time_limit=600) for b in (beta, None)]
+
+
+def structured_faults(seed):
+    game, beta = structured_game(seed)
+    row, column = game.to_arrays()
+    gains = row - row.mean(axis=0)
+    found = []
+    for result in (pdgame.solve(game, b, time_limit=600) for b in (beta, None)):
+        found += faults(game, result)
+        own, other = result.profile
+        if np.array_equal(row, column.T) and result.branch == "principal":
+            is_mirrored = np.allclose(gains, gains[::-1, ::-1], atol=1e-12)
+            gap = max(np.abs(own - other).max(), is_mirrored * np.abs(own - own[::-1]).max())
+            found += [f"its symmetry is broken by {gap:.2g}"] * int(gap > AGREEMENT)
+    return "; ".join(found)
 
 
 def small_steps(seed):
@@ -89,7 +106,7 @@ def small_steps(seed):
         if run.stop:
             raise pdgame.ConvergenceError(run.stop.message)
         profiles.append(run.points[-1].q)
-        note_finish(seed, run.points[-1].residual)
+        note_finish(seed, run.points[-1].beta)
     return profiles
 
 
@@ -130,11 +147,16 @@ def problems(options):
             yield f"seed {seed}: {results}"
             continue
         found[seed] = [result.profile.flat for result in results]
-        note_finish(seed, results[1].residual)
+        note_finish(seed, results[1].beta)
         for result in results:
             yield from (f"seed {seed}: {fault}" for fault in faults(result.game, result))
     print(f"solved {len(found):,} of {options.games:,} games; the slowest took {slowest:.2f} s")
     print(f"{len(finished)} limits outlasted double precision, and were finished on their support")
+
+    for seed in range(options.first, options.first + options.structured):
+        if fault := attempt((structured_faults, seed)):
+            yield f"structured seed {seed}, {structured_game(seed)[0].title}: {fault}"
+    print(f"solved {options.structured:,} structured games")
 
     jobs = [(small_steps, seed) for seed in list(found)[: options.careful]]
     yield from differences("small steps", found, map(attempt, jobs))
@@ -152,6 +174,7 @@ def main():
     parser.add_argument("--games", type=int, default=20_000)
     parser.add_argument("--careful", type=int, default=2_000)
     parser.add_argument("--interpreted", type=int, default=2_000)
+    parser.add_argument("--structured", type=int, default=330)
     parser.add_argument("--first", type=int, default=0)
     count = 0
     for problem in problems(parser.parse_args()):

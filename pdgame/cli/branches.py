@@ -6,7 +6,9 @@ from pdgame.cli import options
 from pdgame.cli.output import Output, output_options
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta
-from pdgame.equilibrium.branches import Diagram, branches
+from pdgame.equilibrium.branches import Diagram, branches, equilibria_at
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.watch import new_watch
 from pdgame.report.branches import DiagramView, EquilibriaView
 
 
@@ -41,9 +43,13 @@ def command(
     output.pass_on_notes(source, game)
     with progress_bar() as bar, output.open([source, *game.sources]) as stream:
         bar.begin("Searching")
-        found = branches(game, asked, seed=seed, time_limit=time_limit, progress=bar.reach)
-        if isinstance(found, Diagram):
+        found: Diagram | list[Equilibrium]
+        if asked is None:
+            found = branches(game, seed=seed, time_limit=time_limit, progress=bar.reach)
             output.write(DiagramView(source, found), stream)
+            caps = found.caps
         else:
-            output.write(EquilibriaView(source, found), stream)
+            found, caps = equilibria_at(game, asked, seed, new_watch(time_limit, None, bar.reach))
+            output.write(EquilibriaView(source, found, caps), stream)
+    output.pass_on_warnings(caps)
     options.draw(found, plot)

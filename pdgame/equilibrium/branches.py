@@ -1,13 +1,15 @@
 """Search for every branch of equilibria. The search is thorough, but no proof of completeness.
 
 Each solution found that lies on no known branch is traced both ways. Solutions come from three
-places: beside each bifurcation, along its null vectors; from each small support at a large β,
-since every regular Nash equilibrium ends a branch; and from random starts at several β.
+places: beside each bifurcation, along its null vectors; from each pure equilibrium and each small
+support at a large β, since every regular Nash equilibrium ends a branch; and from random starts at
+several β.
 """
 
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import overload
 
@@ -17,24 +19,27 @@ from pdgame.arrays import Floats
 from pdgame.equilibrium.betas import Beta, checked_beta, refuse_models
 from pdgame.equilibrium.curve import Branch
 from pdgame.equilibrium.newton import Newton, refine
+from pdgame.equilibrium.pure import as_play, margin, pure_equilibria
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve
 from pdgame.equilibrium.stability import response_jacobian
-from pdgame.equilibrium.starts import random_starts, support_starts
+from pdgame.equilibrium.starts import pure_start, random_starts, support_starts
 from pdgame.equilibrium.walk import keep_time, walk
 from pdgame.equilibrium.watch import Progress, Watch, new_watch
 from pdgame.errors import ConvergenceError, InputError
 from pdgame.game.couplings import Couplings
 from pdgame.game.game import Game, check_game
+from pdgame.game.profile import Profile
 from pdgame.game.spread import payoff_spreads
 from pdgame.seeds import checked_seed
 
 MOST_ACTIONS = 300
 MOST_BRANCHES = 300
 _SUPPORT_BETA = 1e5  # Times each player's spread, like the next.
+_PURE_BETA = 60.0  # Times the least loss from leaving a strict equilibrium.
+_MOST_PURE = 2000
 _RANDOM_BETAS = (7.0, 23.0, 110.0)
 _MOST_SUPPORT_STARTS = 2000
-_MOST_NODES = 2000
 _OFFSET = 0.02  # From a bifurcation, in log-probability.
 _SAME = 1e-6
 
@@ -45,12 +50,18 @@ class Diagram:
 
     game: Game
     branches: tuple[Branch, ...]
-    is_cut_short: bool  # Whether the search stopped at MOST_BRANCHES.
+    pure: tuple[Equilibrium, ...]  # The pure Nash equilibria. One that is weak may end no branch.
+    caps: tuple[str, ...]  # A sentence on each limit that the search reached.
 
     @property
+    def is_cut_short(self) -> bool:
+        return bool(self.caps)
+
+    @cached_property
     def nash(self) -> list[Equilibrium]:
-        """The distinct Nash equilibria at the ends of the branches."""
-        return _distinct([end for branch in self.branches for end in branch.ends], 1e-4)
+        """The distinct Nash equilibria at the ends of the branches, then the other pure ones."""
+        ends = [end for branch in self.branches for end in branch.ends]
+        return _distinct([*ends, *self.pure], 1e-4)
 
     def at(self, beta: float) -> list[Equilibrium]:
         """The equilibria of every branch at this β, with the answer of `solve` first."""
@@ -75,38 +86,47 @@ def branches(
     progress: Progress | None = None,
 ) -> Diagram | list[Equilibrium]:  # fmt: skip
     """The diagram of all branches found, or with β all the equilibria found there."""
+    watch = new_watch(time_limit, None, progress)
+    if beta is None:
+        return _Search(game, watch, seed, 0.0).run()
+    return equilibria_at(game, beta, seed, watch)[0]
+
+
+def equilibria_at(
+    game: Game, beta: Beta, seed: int, watch: Watch
+) -> tuple[list[Equilibrium], tuple[str, ...]]:
+    """The equilibria found at β, and a sentence on each limit that the search reached."""
     _check_size(game)
-    asked = None if beta is None else checked_beta(game, beta)
+    asked = checked_beta(game, beta)
     if isinstance(asked, Mapping):
-        scaled = game.scaled(list(asked.values()))
-        found = branches(scaled, 1.0, seed=seed, time_limit=time_limit, progress=progress)
+        found, caps = equilibria_at(game.scaled(list(asked.values())), 1.0, seed, watch)
+        exact = (refine(game, asked, result.log_profile.flat) for result in found)
         return [
-            replace(refine(game, asked, result.log_profile.flat), branch=result.branch)
-            for result in found
-        ]
-    search = _Search(game, new_watch(time_limit, None, progress), checked_seed(seed))
-    search.run(asked)
-    diagram = Diagram(game, tuple(search.found), len(search.found) >= MOST_BRANCHES)
-    if asked is not None and diagram.is_cut_short:
+            replace(new, branch=old.branch) for new, old in zip(exact, found, strict=True)
+        ], caps
+    diagram = _Search(game, watch, seed, asked).run()
+    if len(diagram.branches) >= MOST_BRANCHES:
         raise ConvergenceError(
             f"the game has more than {MOST_BRANCHES} branches. Use solve with a start instead."
         )
-    return diagram if asked is None else diagram.at(asked)
+    return diagram.at(asked), diagram.caps
 
 
 def principal_branch(game: Game, *, time_limit: float | None = None) -> Branch:
     """The branch from uniform play at β = 0."""
-    _check_size(game)
-    return _Search(game, new_watch(time_limit), 0).found[0]
+    return _Search(game, new_watch(time_limit), 0, math.inf).found[0]
 
 
 class _Search:
-    def __init__(self, game: Game, watch: Watch, seed: int) -> None:
-        self._game, self._watch, self._rng = game, watch, np.random.default_rng(seed)
+    def __init__(self, game: Game, watch: Watch, seed: int, beta: float) -> None:
+        """`beta` is the β of most interest, or 0."""
+        _check_size(game)
+        self._game, self._watch, self._beta = game, watch, beta
+        self._rng = np.random.default_rng(checked_seed(seed))
         self._newton, self._spreads = Newton(game.terms), payoff_spreads(game.terms)
         self._span = float(self._spreads.max()) or 1.0
         self._rising = np.eye(1, game.terms.first[-1] + 1, game.terms.first[-1])[0]
-        principal = walk(game, self._span, 0 * self._rising, self._rising, watch)
+        principal = walk(game, self._span, 0 * self._rising, self._rising, watch, 2 * beta)
         if principal is None:
             raise ConvergenceError("the principal branch could not be followed from β = 0.")
         ends = tuple(replace(end, branch="principal") for end in principal.ends)
@@ -114,23 +134,36 @@ class _Search:
         self._switched = 0
         self._examined: list[Floats] = []
 
-    def run(self, beta: float | None) -> None:
-        game, sizes = self._game, self._game.sizes
-        if len(self.found[0].betas) > _MOST_NODES and not self.found[0].ends:
-            raise ConvergenceError(
-                f"the principal branch winds too much to search from: it was followed only to "
-                f"β = {self.found[0].betas.max():.4g}. Use solve with a start, or fewer actions."
-            )
+    def run(self) -> Diagram:
+        game, terms, sizes, beta = self._game, self._game.terms, self._game.sizes, self._beta
         self._switch()
         poorest = float(self._spreads[self._spreads > 0].min(initial=self._span))
         large = _SUPPORT_BETA / max(poorest, 1e-4 * self._span)
-        starts = support_starts(sizes, balanced=not game.terms.crowd, rng=self._rng)
+        pure = pure_equilibria(terms, _MOST_PURE)
+        plays = [as_play(terms, profile) for profile in pure.profiles]
+        for profile, play in zip(pure.profiles[:MOST_BRANCHES], plays, strict=False):
+            strict = _PURE_BETA / (margin(terms, profile) or math.inf)
+            self._try(max(large, strict), pure_start(play), overshoots=8)
+        starts = support_starts(sizes, balanced=not terms.crowd, rng=self._rng)
         for start in islice(starts, _MOST_SUPPORT_STARTS):
             self._try(large, start, overshoots=1 if len(sizes) == 2 else 3)
         count = min(2 * int(sizes.sum()), 40)
         for at in [scaled / self._span for scaled in _RANDOM_BETAS] + ([beta] * 2 if beta else []):
             for start in random_starts(sizes, count, self._rng):
                 self._try(at, start, overshoots=8)
+
+        broken = sum(not branch.is_whole for branch in self.found)
+        caps = {
+            f"The search stopped at {MOST_BRANCHES} branches.": len(self.found) >= MOST_BRANCHES,
+            f"The search for pure equilibria stopped at {len(plays):,}.": not pure.is_complete,
+            f"Only the {_MOST_SUPPORT_STARTS:,} smallest mixed supports were tried.": (
+                next(starts, None) is not None
+            ),
+            f"{broken} of the branches could not be followed to the end.": broken > 0,
+        }
+        profiles = (Profile(play, terms.first) for play in plays)
+        ends = tuple(Equilibrium(game, math.inf, q, 0.0, (), "other", True) for q in profiles)
+        return Diagram(game, tuple(self.found), ends, tuple(filter(caps.get, caps)))
 
     def _try(self, beta: float, start: Floats, *, overshoots: int) -> None:
         keep_time(self._watch, beta)
@@ -142,7 +175,7 @@ class _Search:
 
     def _add(self, point: Floats, heading: Floats) -> None:
         if len(self.found) < MOST_BRANCHES and not self._is_known(point):
-            branch = walk(self._game, self._span, point, heading, self._watch)
+            branch = walk(self._game, self._span, point, heading, self._watch, 2 * self._beta)
             if branch and branch.betas.min() * self._span > 1e-3:  # Else it is the principal.
                 self.found.append(branch)
 
@@ -206,11 +239,11 @@ def _on_branch(branch: Branch, beta: float, near: Floats | None = None) -> list[
 
 
 def _distinct(results: list[Equilibrium], tolerance: float) -> list[Equilibrium]:
-    kept: list[Equilibrium] = []
-    for result in results:
-        if all(np.abs(result.profile.flat - old.profile.flat).max() > tolerance for old in kept):
-            kept.append(result)
-    return kept
+    flats, kept = np.array([result.profile.flat for result in results]), list[int]()
+    for k, flat in enumerate(flats):
+        if (np.abs(flats[kept] - flat).max(axis=1) > tolerance).all():
+            kept.append(k)
+    return [results[k] for k in kept]
 
 
 def _check_size(game: Game) -> None:

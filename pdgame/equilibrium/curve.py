@@ -42,6 +42,7 @@ class Branch:
     ends: tuple[Equilibrium, ...]  # The Nash equilibria that it tends to: none for a closed loop.
     end_positions: tuple[float, ...]
     crossed: tuple[float, ...]  # The positions of the bifurcations that the tracer met.
+    is_whole: bool  # False if it was lost, or was too long to follow.
 
     @property
     def betas(self) -> Floats:
@@ -127,9 +128,7 @@ class Branch:
     def _rates_at(self, position: float) -> NDArray[np.complex128]:
         beta, y = self.interpolate(position)
         betas = np.full(len(self.game.players), beta)
-        rates = growth_rates(self._couplings, np.exp(y), betas)
-        assert rates is not None  # Only small games have their branches traced.
-        return rates
+        return growth_rates(self._couplings, np.exp(y), betas)
 
     @cached_property
     def _rates(self) -> list[NDArray[np.complex128]]:

@@ -30,7 +30,7 @@ class Task(NamedTuple):
     betas: Floats
     fineness: float
     resolution: float
-    state: Any  # One record of the tracer's STATE.
+    state: Any  # Two records of the tracer's STATE.
     rows: Floats  # The tracer's rows, and last the logarithms of the play at β = 0.
     answers: Floats
     events: Floats
@@ -78,7 +78,9 @@ class SparseDriver:
         with np.errstate(all="ignore"):
             steps = min(most_steps, 1)
             targets = np.minimum(task.betas * span, 1e300)
-            status = follow(self._system, record, task.rows, targets, landings, task.events, steps)
+            status = follow(
+                self._system, task.state, task.rows, targets, landings, task.events, steps
+            )
         for k in range(earlier, record["landed"]):
             is_limit = status == AT_LIMIT and k == record["landed"] - 1
             beta = float(record["checkpoint"] / span if is_limit else task.betas[k])
@@ -110,7 +112,7 @@ def advance_dense(
 
     record["fineness"], record["resolution"] = fineness, resolution
     earlier, landings = record["landed"], np.empty((len(answers), actions + 1))
-    status = follow(system, record, rows, targets, landings, events, steps)
+    status = follow(system, state, rows, targets, landings, events, steps)
     for k in range(earlier, record["landed"]):
         is_limit = status == AT_LIMIT and k == record["landed"] - 1
         beta = record["checkpoint"] / span if is_limit else betas[k]

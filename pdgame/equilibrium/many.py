@@ -54,7 +54,7 @@ def solve_many(
 
     def solve_slice(games: slice) -> None:
         task = new_task(model.terms, np.ones(len(payoffs)), betas, beta is None, Care())
-        run(model.terms, cells[games], *task[:4], np.zeros(len(cells[games]), STATE), task.rows,
+        run(model.terms, cells[games], *task[:4], np.zeros(2 * len(cells[games]), STATE), task.rows,
             answers[games], task.events)  # fmt: skip
 
     size = max(min(int(_SLICE_SECONDS / each), len(stack) // (4 * workers)), 1)
@@ -101,7 +101,7 @@ def _advance_each(
         )  # fmt: skip
         rows.fill(0.0)
         status = advance_dense(
-            terms, shares, betas, fineness, resolution, states[g : g + 1], rows,
+            terms, shares, betas, fineness, resolution, states[2 * g : 2 * g + 2], rows,
             answers[g : g + 1], events, _MOST_STEPS,
         )[0]  # fmt: skip
         if status != ARRIVED and status != AT_LIMIT:

@@ -17,6 +17,8 @@ from pdgame.game.profile import Profile
 from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 
+_DEAD = 1e-24  # A probability that moves nobody.
+
 
 class Newton:
     """Solves one game's logit equations from many starts."""
@@ -40,7 +42,7 @@ class Newton:
             if size <= ROUNDING / 8 or (stalled and size <= ROUNDING):
                 return y
             with np.errstate(all="ignore"):
-                change = -Jacobian(first, self._couplings, q, betas, q > 0).solve(misfit)
+                change = -Jacobian(first, self._couplings, q, betas, q > _DEAD).solve(misfit)
             likely = q > 1e-6
             overshoots -= bool(change[likely].min() < -1)
             if stalled > 5 or not overshoots or not np.isfinite(change).all():

@@ -8,6 +8,7 @@ import numpy as np
 
 from pdgame.arrays import Floats
 from pdgame.equilibrium.drivers import Task, driver_for
+from pdgame.equilibrium.rationality import best_response_gap
 from pdgame.equilibrium.response import check
 from pdgame.equilibrium.result import Event
 from pdgame.equilibrium.run import Point, Run, Stop, out_of_time
@@ -17,6 +18,8 @@ from pdgame.game.terms import Terms
 
 MOST_STEPS = 200_000
 _LEAST_TO_FINISH = 2e3  # β times the range. Short of this, rounding is not what lost the path.
+_STEPS_AT_ONCE = 200
+_LONGEST_LOOP = 16  # In events.
 
 
 class Care(NamedTuple):
@@ -75,17 +78,18 @@ def _finish(terms: Terms, shares: Floats, lost: Run, watch: Watch, care: Care) -
         if any(e.beta < lost.stop.beta / 2 for e in lost.stop.events[len(earliest.events) :]):
             break  # The path turned again after these points.
         for q in limit_candidates(terms, earliest.q, earlier.q, later.q):
-            residual, _, is_limit = check(terms, q, later.beta, shares, to_limit=True)
+            is_limit = check(terms, q, later.beta, shares, to_limit=True)[2]
             if is_limit and np.abs(q - later.q).max() < 0.02:
                 before = [point for point in lost.points if point.beta < later.beta]
-                return Run([*before, later._replace(q=q, residual=residual, limit=True)])
+                gap = best_response_gap(terms, q)
+                return Run([*before, later._replace(beta=math.inf, q=q, residual=gap, limit=True)])
     return None
 
 
 def new_task(terms: Terms, shares: Floats, betas: Floats, to_limit: bool, care: Care) -> Task:
     width = terms.first.item(-1) + 1
     rows, answers = np.zeros((PATH_ROWS + 1, width)), np.empty((len(betas) + to_limit, width + 2))
-    return Task(shares, betas, *care, np.zeros(1, STATE), rows, answers, np.empty((32, 3)))
+    return Task(shares, betas, *care, np.zeros(2, STATE), rows, answers, np.empty((32, 3)))
 
 
 class Passed:
@@ -100,6 +104,12 @@ class Passed:
         for kind, beta, before in rows.tolist():
             self.events.append(Event("fold" if kind == FOLD else "bifurcation", beta / span))
             self._answers_before.append(before)
+
+    def is_periodic(self) -> bool:
+        """Whether the path has just met the same events six times over."""
+        betas = np.array([event.beta for event in self.events[-6 * _LONGEST_LOOP :]])
+        laps = (betas[-6 * lap :].reshape(6, lap) for lap in range(2, len(betas) // 6 + 1, 2))
+        return any((np.ptp(rows, axis=0) < 2e-3 * rows[0]).all() for rows in laps)
 
     def before(self, answer: int) -> tuple[Event, ...]:
         """Those on the way to the answer with this number."""
@@ -118,9 +128,11 @@ def _attempt(
     steps_left = allowed = int(most_steps / care.fineness)
     passed = Passed()
     while True:
-        status, landed, count, reached = driver.advance(task, steps_left)
+        status, landed, count, reached = driver.advance(task, min(steps_left, _STEPS_AT_ONCE))
         if count:
             passed.add(task.events[:count])
+            if status == RUNNING and care == ATTEMPTS[0] and passed.is_periodic():
+                status = LOST  # A step has strayed onto a closed loop, where shorter ones will not.
         if status != RUNNING:
             break
         steps_left = allowed - _steps_tried(task)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.equilibrium.betas import refuse_models
@@ -19,6 +19,7 @@ from pdgame.equilibrium.response import ROUNDING
 from pdgame.errors import InputError
 from pdgame.game.game import Game, check_game
 from pdgame.game.profile import Profile
+from pdgame.game.terms import Terms
 from pdgame.game.values import action_gains
 
 Play: TypeAlias = Sequence[ArrayLike] | Mapping[str, ArrayLike]
@@ -83,10 +84,7 @@ def assess(
     """
     q, starts, sizes = profile.flat, game.terms.first[:-1], game.sizes
     base, gains, magnitudes = action_gains(game.terms, q)
-    losses = np.repeat(np.maximum.reduceat(gains, starts), sizes) - gains
-    best_magnitude = np.maximum.reduceat(np.where(losses == 0, magnitudes, 0), starts)
-    closeness = _LIMIT_TIE if limit else ROUNDING
-    ties = losses <= closeness * (magnitudes + np.repeat(best_magnitude, sizes))
+    losses, ties = _losses(game.terms.first, gains, magnitudes, _LIMIT_TIE if limit else ROUNDING)
     all_tie = np.logical_and.reduceat(ties, starts)
     entropy = 0.0 - np.add.reduceat(q * np.log(q, where=q > 0, out=np.zeros_like(q)), starts)
     if equilibrium_at is None:
@@ -105,6 +103,22 @@ def assess(
         divergence=divergence,
         best_response=np.minimum(np.add.reduceat(q * ties, starts), 1.0),
     )
+
+
+def best_response_gap(terms: Terms, q: Floats) -> float:
+    """The residual at an infinite β: the most probability on one action that is not a best."""
+    ties = _losses(terms.first, *action_gains(terms, q)[1:], _LIMIT_TIE)[1]
+    return float(q[~ties].max(initial=0.0))
+
+
+def _losses(
+    first: Ints, gains: Floats, magnitudes: Floats, closeness: float
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """What each action loses against its player's best, and whether that is as good as a tie."""
+    starts, sizes = first[:-1], np.diff(first)
+    losses = np.repeat(np.maximum.reduceat(gains, starts), sizes) - gains
+    best_magnitude = np.maximum.reduceat(np.where(losses == 0, magnitudes, 0), starts)
+    return losses, losses <= closeness * (magnitudes + np.repeat(best_magnitude, sizes))
 
 
 def _fit_betas(q: Floats, losses: Floats, first: Ints) -> tuple[Floats, Floats]:

@@ -45,7 +45,8 @@ class Equilibrium:
     """A logit equilibrium that has been checked against its game."""
 
     game: Game
-    beta: float | dict[str, float]  # At the Nash limit, the β at which annealing stopped.
+    # At the Nash limit, the β at which annealing stopped, or inf if it was found on its support.
+    beta: float | dict[str, float]
     profile: Profile  # profile[i] is player i's probabilities.
     residual: float  # The largest gap between a probability and its Boltzmann response.
     events: tuple[Event, ...]
@@ -64,6 +65,8 @@ class Equilibrium:
         q, first = self.profile.flat, self.game.terms.first
         if self.modelled:
             return Profile(self.modelled.logs, first)
+        if self.beta == np.inf:
+            return Profile(np.log(q, where=q > 0, out=np.full(len(q), -np.inf)), first)
         scores = np.repeat(self.betas, self.game.sizes) * action_gains(self.game.terms, q)[1]
         return Profile(np.log(q, where=q > 1e-4, out=log_normalised(first, scores)), first)
 
@@ -82,4 +85,6 @@ class Equilibrium:
         """Whether slow adjustment returns here after a nudge. None where too costly to tell."""
         if self.modelled:
             return self.modelled.stable
+        if self.beta == np.inf:
+            return None
         return is_stable(self.game, self.profile.flat, self.betas)

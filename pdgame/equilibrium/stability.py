@@ -1,22 +1,32 @@
 """Whether an equilibrium attracts the slow adjustment dq/dt = B(q) − q."""
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pdgame.arrays import Floats, Ints
 from pdgame.game.couplings import Couplings
 from pdgame.game.game import Game
+from pdgame.game.terms import Terms
 
-MOST_ACTIONS = 1500  # In play. Eigenvalues cost the cube of this: a few seconds.
+MOST_DENSE_ACTIONS = 1500  # In play. Eigenvalues cost the cube of this: a few seconds.
+_MOST_SPARSE_ENTRIES = 3_000_000
+_SPARSE_TOLERANCE = 1e-3
 
 
 def is_stable(game: Game, q: Floats, betas: Floats) -> bool | None:
     """Whether every eigenvalue of the Jacobian of B(q) − q has a negative real part.
 
-    None when too many actions are in play to find them all.
+    None when so many actions are in play that this cannot be told.
     """
-    rates = growth_rates(Couplings(game.terms), q, betas)
-    return None if rates is None else all_decay(rates)
+    couplings, live = Couplings(game.terms), _in_play(game.terms, q, betas)
+    if len(live) <= MOST_DENSE_ACTIONS:
+        return all_decay(growth_rates(couplings, q, betas))
+    entries = len(game.terms.scopes) * int(game.sizes.max()) ** 2 // 2
+    if game.terms.crowd or entries > _MOST_SPARSE_ENTRIES:
+        return None
+    return _is_stable_sparse(couplings, q, betas, live)
 
 
 def all_decay(rates: NDArray[np.complex128]) -> bool:
@@ -32,14 +42,10 @@ def rates_of(jacobian: Floats, crowd: int) -> NDArray[np.complex128]:
     return np.concatenate([rates, -rates / (crowd - 1)]) if crowd > 1 else rates
 
 
-def growth_rates(couplings: Couplings, q: Floats, betas: Floats) -> NDArray[np.complex128] | None:
-    """The eigenvalues of the Jacobian of B, if there are not too many."""
-    cells, crowd = couplings.terms.cells, couplings.terms.crowd
-    stiffness = float(betas.max() * np.ptp(cells)) * max(crowd, 1) if len(cells) else 0.0
-    live = np.flatnonzero(q > 1e-14 / (1 + min(stiffness, 1e100)) ** 2)
-    if len(live) > MOST_ACTIONS:
-        return None
-    return rates_of(response_jacobian(couplings, q, betas, live), crowd)
+def growth_rates(couplings: Couplings, q: Floats, betas: Floats) -> NDArray[np.complex128]:
+    """The eigenvalues of the Jacobian of B."""
+    live = _in_play(couplings.terms, q, betas)
+    return rates_of(response_jacobian(couplings, q, betas, live), couplings.terms.crowd)
 
 
 def response_jacobian(couplings: Couplings, q: Floats, betas: Floats, live: Ints) -> Floats:
@@ -60,3 +66,40 @@ def response_jacobian(couplings: Couplings, q: Floats, betas: Floats, live: Ints
     matrix -= np.add.reduceat(q[live, None] * matrix, starts)[owners]
     roots = np.sqrt(q[live])
     return np.asarray((betas[owners] * roots)[:, None] * matrix / roots)
+
+
+def _in_play(terms: Terms, q: Floats, betas: Floats) -> Ints:
+    spread = np.ptp(terms.cells) if len(terms.cells) else 0.0
+    stiffness = float(betas.max() * spread) * max(terms.crowd, 1)
+    return np.flatnonzero(q > 1e-14 / (1 + min(stiffness, 1e100)) ** 2)
+
+
+def _is_stable_sparse(couplings: Couplings, q: Floats, betas: Floats, live: Ints) -> bool | None:
+    """No eigenvalue of `response_jacobian` lies further right than the largest of its symmetric
+    part, which Lanczos steps find surely. That settles potential and zero-sum games. Otherwise an
+    eigenvalue that Arnoldi steps find past 1 shows instability, and one short of it shows nothing.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.linalg import ArpackError, LinearOperator, eigs, eigsh
+
+    rows, columns, entries = couplings(q)
+    owners, roots = np.searchsorted(couplings.terms.first, live, side="right") - 1, np.sqrt(q[live])
+    slopes = csr_array((entries, (rows, columns)), shape=(len(q), len(q)))[live][:, live]
+    matrix = csr_array(slopes.multiply((betas[owners] * roots)[:, None]).multiply(1 / roots))
+
+    def centred(x: Floats) -> Floats:
+        return np.asarray(x - roots * np.bincount(owners, roots * x)[owners])
+
+    # Both are shifted by 1, so that the tolerance is an absolute one.
+    whole = LinearOperator(matrix.shape, lambda x: x + centred(matrix @ x), dtype=float)
+    symmetric = LinearOperator(
+        matrix.shape, lambda x: x + (centred(matrix @ x) + matrix.T @ centred(x)) / 2, dtype=float
+    )
+    start = np.random.default_rng(0).normal(size=len(live))
+    how = {"k": 1, "v0": start, "tol": _SPARSE_TOLERANCE, "maxiter": 20}
+    with suppress(ArpackError):
+        if eigsh(symmetric, which="LA", **how)[0][0] < 2 - 4 * _SPARSE_TOLERANCE:
+            return True
+        if eigs(whole, which="LR", **how)[0][0].real > 2 + 4 * _SPARSE_TOLERANCE:
+            return False
+    return None

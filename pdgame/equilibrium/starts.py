@@ -11,8 +11,13 @@ from pdgame.game.terms import offsets
 _ABSENT = -60.0  # The log-probability of an action outside a support.
 
 
+def pure_start(play: Floats) -> Floats:
+    """The log-probabilities of pure play."""
+    return np.where(play > 0, 0.0, _ABSENT)
+
+
 def support_starts(sizes: Ints, *, balanced: bool, rng: np.random.Generator) -> Iterator[Floats]:
-    """Log-probabilities that are even on a support, smallest supports first.
+    """Log-probabilities that are even on a support that is not pure, smallest supports first.
 
     With `balanced`, only supports that an isolated equilibrium could have: no player mixes over
     more actions than the others' mixing can make it indifferent among. Supports of three players
@@ -26,8 +31,6 @@ def support_starts(sizes: Ints, *, balanced: bool, rng: np.random.Generator) -> 
             start = np.full(first[-1], _ABSENT)
             start[actions] = np.log(rng.exponential(size=len(actions))) if attempt else 0.0
             yield start
-            if not mixers:
-                break
 
 
 def random_starts(sizes: Ints, count: int, rng: np.random.Generator) -> Iterator[Floats]:
@@ -37,7 +40,7 @@ def random_starts(sizes: Ints, count: int, rng: np.random.Generator) -> Iterator
 
 
 def _supports(sizes: list[int], balanced: bool) -> Iterator[tuple[tuple[int, ...], ...]]:
-    for spare in range(sum(sizes) - len(sizes) + 1):
+    for spare in range(1, sum(sizes) - len(sizes) + 1):
         for extras in _splits(spare, sizes):
             if not balanced or 2 * max(extras) <= spare:
                 choices = map(itertools.combinations, map(range, sizes), (e + 1 for e in extras))

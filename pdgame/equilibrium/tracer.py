@@ -6,7 +6,12 @@ with a system written in Python. All its state is in arrays, so `follow` can sto
 of steps and go on later, in either mode.
 
 A step predicts along the tangent, and corrects by Newton's method across it. Answers are
-interpolated within a step and then polished, so asking for one does not move the steps.
+interpolated within a step and then polished, or else reached by a detour of shorter steps on a
+copy of the path. So asking for one never moves the steps, or changes another.
+
+A *neutral* mode is an eigenvalue of the Jacobian that stays near 0 along a stretch of the path, as
+where a bump of play could slide along a row of actions at almost no cost. Rounding would push the
+path along it, so a push that rounding explains is left out.
 """
 
 import math
@@ -33,6 +38,11 @@ _LARGEST_CORRECTION = 0.25
 _AIMED_TURN = 0.4  # Radians between one tangent and the next.
 _LARGEST_TURN = 0.6
 _EXACT = 1e-13  # A misfit that needs no Newton step, which at a bifurcation would be singular.
+_DETOUR_STEPS = 400
+_SOFT = 30.0  # The softness from which the least eigenvalue is measured,
+_NEUTRAL_TAU = 12.0  # short of the tail, where the modes of any degenerate game soften.
+_ISOLATED = 1e-4  # An eigenvalue so small that two inverse iterations give its mode.
+_NEUTRAL = 1e-7  # One whose sign cannot be told.
 
 STATE = np.dtype(
     [
@@ -43,6 +53,8 @@ STATE = np.dtype(
         ("step", "f8"),
         ("orientation", "f8"),  # The sign of the bordered determinant.
         ("softness", "f8"),  # How much the Jacobian's inverse can magnify an error; at least 1.
+        ("eigenvalue", "f8"),  # The size of the least one at the point, or 1 if it is not small,
+        ("trial_eigenvalue", "f8"),  # and in the last matrix factored.
         ("furthest", "f8"),  # The largest τ so far.
         ("rejected", "i8"),  # Whether the last step tried was rejected.
         ("leapt", "i8"),  # Whether a leap has failed at this obstacle.
@@ -105,32 +117,43 @@ class Path(NamedTuple):
     border: Floats
     right: Floats
     change: Floats
+    mode: Floats  # Of the least eigenvalue, where that is measured.
 
 
-PATH_ROWS = len(Path._fields)
+class Step(NamedTuple):
+    """A step that has been tried, from a path's point to its trial."""
+
+    accepted: bool
+    length: float
+    leap: bool
+    correction: float
+    turn: float
+    crossed: bool  # Whether the Jacobian was singular on the way.
+    orientation: float
+
+
+_CARRIED, _FIELDS = 6, len(Path._fields)
+PATH_ROWS = 2 * _FIELDS  # For the path, and for a detour.
 
 
 @kernel
 def follow(
-    system: System, state: Any, rows: Floats, targets: Floats, answers: Floats, events: Floats,
+    system: System, states: Any, rows: Floats, targets: Floats, answers: Floats, events: Floats,
     steps: int,
 ) -> int:  # fmt: skip
     """Try up to `steps` steps, and return RUNNING, ARRIVED, AT_LIMIT or LOST.
 
-    `state` is a record of type STATE, zero at first but for its inputs. `rows` has PATH_ROWS rows,
-    zero at first but for a solution in `point`, usually at β = 0, and in `border` the way to set
-    out from it, if that is not towards higher β. The first arrival at each of the rising
-    `targets` goes into `answers`. If that has a row more than there are targets, the path goes on
-    to the Nash limit, which follows the targets reached before it. A row of `events` is a kind, a
-    β, and the number of answers before it. The caller empties `events` between calls.
+    `states` has a record of type STATE, zero at first but for its inputs, and a spare one. `rows`
+    has PATH_ROWS rows, zero at first but for a solution in `point`, usually at β = 0, and in
+    `border` the way to set out from it, if that is not towards higher β. The first arrival at each
+    of the rising `targets` goes into `answers`. If that has a row more than there are targets, the
+    path goes on to the Nash limit, which follows the targets reached before it. A row of `events`
+    is a kind, a β, and the number of answers before it. The caller empties `events` between calls.
     """
-    path = borrow(Path(
-        rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6],
-        rows[7], rows[8], rows[9], rows[10], rows[11], rows[12], rows[13],
-    ))  # fmt: skip
+    state, path = states[0], borrow(_path_in(rows))
     if state["step"] == 0:
         path.border[-1] += 0.0 if dot(path.border, path.border) else 1.0
-        state["softness"] = 1.0
+        state["softness"] = state["eigenvalue"] = 1.0
         state["orientation"] = _correct(system, state, path, path.point, 1e-7, 1.0)[1]
         _start(system, state, path, targets, answers)
     state["events"] = 0
@@ -139,46 +162,122 @@ def follow(
             return ARRIVED
         if state["events"] + 2 > len(events):
             break
-        worn = state["step"] < 1e-13 or state["stalls"] > _MOST_STALLS + len(targets)
-        if worn or not 0 <= path.point[-1] < _LAST_TAU:
+        if _is_lost(state, path):
             return LOST
-
-        length, leap = _predict(system, state, path)
-        slack = (state["slack"] or _SLACK) * min(length, state["fineness"])
-        correction, orientation = _correct(system, state, path, path.trial, slack, length)
-        accepted, turn, crossed = correction < np.inf, 0.0, False
-        if accepted:
-            accepted, turn, crossed = _judge(system, state, path, orientation, leap)
-
-        landed, at_limit = state["landed"], False
-        while accepted and state["landed"] < len(answers) and not at_limit:
-            tau, is_checkpoint = _next_goal(system, state, path, length, targets)
-            if tau == np.inf:
-                break
-            x = answers[state["landed"]]
-            accepted = _aim_at(path, length, tau, x)
-            if accepted:
-                moved, sign = _correct(system, state, path, x, 1e-7, 0.0)
-                on_path = leap or sign * state["orientation"] >= 0
-                accepted, x[-1] = on_path and moved <= 0.1 * length + 1e-6, tau
-            if accepted and is_checkpoint and not system.is_limit(x):
-                state["checkpoint"] *= 10
-            elif accepted:
-                state["landed"] += 1
-                at_limit = is_checkpoint
-
-        if accepted:
-            _record_events(state, path, length, crossed, landed, answers, events)
-            _move_on(state, path, length, leap, correction, turn)
-            state["orientation"] = orientation
-        else:
-            state["rejections"] += 1
-            state["rejected"] = 1
-            state["leapt"] = 1 if leap else state["leapt"]
-            state["step"] = state["step"] if leap else 0.5 * length
-        if at_limit:
-            return AT_LIMIT
+        step = _try_step(system, state, path)
+        if step.accepted:
+            landed = state["landed"]
+            status = _collect_answers(system, states, rows, path, step, targets, answers)
+            _record_events(state, path, step, landed, answers, events)
+            _move_on(state, path, step)
+            if status != RUNNING:
+                return status
     return ARRIVED if state["landed"] == len(answers) else RUNNING
+
+
+@kernel
+def _path_in(rows: Floats) -> Path:
+    return Path(
+        rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7],
+        rows[8], rows[9], rows[10], rows[11], rows[12], rows[13], rows[14],
+    )  # fmt: skip
+
+
+@kernel
+def _is_lost(state: Any, path: Path) -> bool:
+    worn = state["step"] < 1e-13 or state["stalls"] > _MOST_STALLS
+    return bool(worn or not 0 <= path.point[-1] < _LAST_TAU)
+
+
+@kernel
+def _try_step(system: System, state: Any, path: Path) -> Step:
+    """Predict, correct and judge. After a rejection the next try is shorter."""
+    length, leap = _predict(system, state, path)
+    slack = (state["slack"] or _SLACK) * min(length, state["fineness"])
+    correction, orientation = _correct(system, state, path, path.trial, slack, length)
+    accepted, turn, crossed = correction < np.inf, 0.0, False
+    if accepted:
+        if max(state["eigenvalue"], state["trial_eigenvalue"]) < _NEUTRAL:
+            orientation = state["orientation"]
+        accepted, turn, crossed = _judge(system, state, path, orientation, leap)
+    if not accepted:
+        state["rejections"] += 1
+        state["rejected"] = 1
+        state["leapt"] = 1 if leap else state["leapt"]
+        state["step"] = state["step"] if leap else 0.5 * length
+    return Step(accepted, length, leap, correction, turn, crossed, orientation)
+
+
+@kernel
+def _collect_answers(
+    system: System, states: Any, rows: Floats, path: Path, step: Step, targets: Floats,
+    answers: Floats,
+) -> int:  # fmt: skip
+    """Land on the limit and the targets within a step. Return RUNNING, AT_LIMIT or LOST."""
+    state, status, highest = states[0], RUNNING, _highest(path, step.length)
+    while status == RUNNING and math.log1p(state["checkpoint"]) <= highest:
+        tau = math.log1p(state["checkpoint"])
+        is_ahead = _is_rising(path, step.length) and tau > path.point[-1]
+        if is_ahead and system.nears_limit(path.trial):
+            if _reach(system, states, rows, path, step, tau, answers[-1]) != ARRIVED:
+                status, highest = LOST, tau
+            elif system.is_limit(answers[-1]):
+                status, highest = AT_LIMIT, tau
+        state["checkpoint"] *= 10 if status == RUNNING else 1
+    while state["landed"] < len(targets) and math.log1p(targets[state["landed"]]) <= highest:
+        tau = math.log1p(targets[state["landed"]])
+        outcome = _reach(system, states, rows, path, step, tau, answers[state["landed"]])
+        if outcome != ARRIVED:
+            return LOST if outcome == LOST or status != RUNNING else RUNNING
+        state["landed"] += 1
+    if status == AT_LIMIT:
+        set_scaled(answers[state["landed"]], 1.0, answers[-1])
+        state["landed"] += 1
+    return status
+
+
+@kernel
+def _reach(
+    system: System, states: Any, rows: Floats, path: Path, step: Step, tau: float, x: Floats
+) -> int:
+    """Set x to the first arrival at τ within a step. Return ARRIVED, LOST, or RUNNING if there is
+    none. Near a fold, only shorter steps can tell.
+    """
+    if _land(system, states[0], path, step, tau, x):
+        return ARRIVED
+    states[1] = states[0]
+    for k in range(_CARRIED):
+        set_scaled(rows[_FIELDS + k], 1.0, rows[k])
+    state, detour = states[1], borrow(_path_in(rows[_FIELDS:]))
+    state["step"], state["rejected"], travelled = 0.5 * step.length, 1, 0.0
+    for _ in range(_DETOUR_STEPS):
+        if travelled > 1.25 * step.length and path.trial[-1] < tau:
+            return RUNNING
+        if _is_lost(state, detour):
+            break
+        short = _try_step(system, state, detour)
+        if short.accepted and _highest(detour, short.length) < tau:
+            _move_on(state, detour, short)
+            travelled += short.length
+        elif short.accepted and _land(system, state, detour, short, tau, x):
+            return ARRIVED
+        elif short.accepted:
+            state["step"], state["rejected"] = 0.5 * min(short.length, state["step"]), 1
+            state["leapt"] = 1 if short.leap else state["leapt"]
+    return LOST
+
+
+@kernel
+def _land(system: System, state: Any, path: Path, step: Step, tau: float, x: Floats) -> bool:
+    """Whether the point at τ, interpolated into x and polished, lies on this step."""
+    if not _aim_at(path, step.length, tau, x):
+        return False
+    eigenvalue = state["trial_eigenvalue"]
+    moved, sign = _correct(system, state, path, x, 1e-7, 0.0)
+    system.weigh(path.trial, path.weights)
+    state["trial_eigenvalue"], x[-1] = eigenvalue, tau
+    on_path = step.leap or state["eigenvalue"] < _NEUTRAL or sign * state["orientation"] >= 0
+    return bool(on_path and moved <= 0.1 * step.length + 1e-6)
 
 
 @kernel
@@ -186,7 +285,7 @@ def _start(system: System, state: Any, path: Path, targets: Floats, answers: Flo
     path.point[-1] = path.point[-1] if path.point[-1] > 1e-15 else 0.0
     for k in range(len(path.stir)):
         path.stir[k] = ((k + 1) * (k + 8) * 40503 % 1021 / 1021 - 0.5) / math.sqrt(len(path.stir))
-    _find_tangent(system, path, path.tangent)
+    _find_tangent(system, state, path, path.tangent)
     _renew_probe(system, path, path.tangent, path.probe, path.echo)
     state["step"] = _FIRST_STEP * state["fineness"]
     state["checkpoint"] = _FIRST_CHECKPOINT if len(answers) > len(targets) else np.inf
@@ -217,15 +316,18 @@ def _judge(
     """Whether the corrected trial continues the path, how far it turned, and whether the
     Jacobian was singular in between. That is a jump to another branch, except in a leap.
     """
-    _find_tangent(system, path, path.trial_tangent)
+    _find_tangent(system, state, path, path.trial_tangent)
     turn = _angle(path.tangent, path.trial_tangent, path.weights)
     growth = _probe_growth(system, path)
-    crossed = orientation != state["orientation"] or growth < 0
+    is_neutral = state["eigenvalue"] < _NEUTRAL  # The probe's response then means nothing.
+    crossed = orientation != state["orientation"] or (growth < 0 and not is_neutral)
     slope, end_slope = path.tangent[-1], path.trial_tangent[-1]
     hides_folds = slope * end_slope > 0 and slope * (path.trial[-1] - path.point[-1]) < 0
     # A point much nearer to a singularity than the last one would have a poor tangent.
-    smooth = not crossed and not hides_folds and growth < 10
-    if growth > 1.05 or leap or state["steps"] % 3 == 0:
+    # Among several soft modes, as in a clique of a network, one could also cross unseen.
+    most_growth = 2.0 if state["trial_eigenvalue"] < _SLACK else 10.0
+    smooth = not hides_folds and (is_neutral or (not crossed and growth < most_growth))
+    if growth > 1.05 or leap or is_neutral or state["steps"] % 3 == 0:
         _renew_probe(system, path, path.trial_tangent, path.trial_probe, path.trial_echo)
     else:  # No mode is softening.
         set_scaled(path.trial_probe, 1.0, path.probe)
@@ -256,25 +358,54 @@ def _correct(
         state["factorisations"] += 1
         path.right[-1] = 0.0
         system.solve(path.right, path.change)
+        _find_least_mode(system, state, path, x)
+        _hold_neutral(state, path, x[-1], path.change)
         add_scaled(x, -1.0, path.change)
         system.weigh(x, path.weights)
         size = math.sqrt(weighted_dot(path.change, path.change, path.weights))
         if not size <= largest:
-            state["stalls"] += 1 if rounding else 0
+            state["stalls"] += 1 if rounding and length else 0
             return (first if rounding and size < 1e-3 else np.inf), orientation
         if iteration == 0:
             first = size
-        if size <= tolerance:
+        # The Jacobian was taken `size` away from the curve, and its eigenvalues are off by as much.
+        if size <= min(tolerance, max(_SLACK * state["trial_eigenvalue"], 0.01 * _NEUTRAL)):
             return first, orientation
         largest = 0.5 * size
     return np.inf, orientation
 
 
 @kernel
-def _find_tangent(system: System, path: Path, out: Floats) -> None:
+def _find_least_mode(system: System, state: Any, path: Path, x: Floats) -> None:
+    """Where the last matrix factored may be nearly singular, measure its least eigenvalue."""
+    state["trial_eigenvalue"] = 1.0
+    if (state["softness"] > _SOFT or state["eigenvalue"] < _ISOLATED) and x[-1] < _NEUTRAL_TAU:
+        system.weigh(x, path.weights)
+        set_scaled(path.mode, 1.0, path.stir)
+        for _ in range(2):
+            set_scaled(path.right, 1.0, path.mode)
+            path.right[-1] = 0.0
+            system.solve(path.right, path.mode)
+            shrinkage = 1 / np.sqrt(weighted_dot(path.mode, path.mode, path.weights))
+            set_scaled(path.mode, shrinkage, path.mode)
+            state["trial_eigenvalue"] = shrinkage if shrinkage < 1 else 1.0
+
+
+@kernel
+def _hold_neutral(state: Any, path: Path, tau: float, solution: Floats) -> None:
+    """Take from a solution its part along the least mode, if rounding could have caused that."""
+    if state["trial_eigenvalue"] < _ISOLATED:
+        along = weighted_dot(solution, path.mode, path.weights)
+        if abs(along) * state["trial_eigenvalue"] < 1e-15 * math.exp(tau):
+            add_scaled(solution, -along, path.mode)
+
+
+@kernel
+def _find_tangent(system: System, state: Any, path: Path, out: Floats) -> None:
     fill(path.right, 0.0)
     path.right[-1] = 1.0
     system.solve(path.right, out)
+    _hold_neutral(state, path, path.point[-1], out)
     set_scaled(out, 1 / np.sqrt(weighted_dot(out, out, path.weights)), out)
 
 
@@ -328,21 +459,12 @@ def _is_rising(path: Path, length: float) -> bool:
 
 
 @kernel
-def _next_goal(
-    system: System, state: Any, path: Path, length: float, targets: Floats
-) -> tuple[float, bool]:
-    """The next τ to land on that this step may reach, or infinity, and if it is a checkpoint."""
-    highest, is_rising = path.trial[-1], _is_rising(path, length)
-    if not is_rising:
-        slope = max(abs(path.tangent[-1]), abs(path.trial_tangent[-1]))
-        highest = max(path.point[-1], highest) + 0.5 * length * slope
-    target = targets[state["landed"]] if state["landed"] < len(targets) else np.inf
-    while state["checkpoint"] < target and math.log1p(state["checkpoint"]) <= highest:
-        is_ahead = is_rising and math.log1p(state["checkpoint"]) > path.point[-1]
-        if is_ahead and system.nears_limit(path.trial):
-            return math.log1p(state["checkpoint"]), True
-        state["checkpoint"] *= 10
-    return (math.log1p(target) if math.log1p(target) <= highest else np.inf), False
+def _highest(path: Path, length: float) -> float:
+    """The largest τ that a step may reach."""
+    if _is_rising(path, length):
+        return float(path.trial[-1])
+    slope = max(abs(path.tangent[-1]), abs(path.trial_tangent[-1]))
+    return float(max(path.point[-1], path.trial[-1]) + 0.5 * length * slope)
 
 
 @kernel
@@ -380,29 +502,28 @@ def _interpolate(path: Path, k: int, length: float, share: float) -> float:
 
 @kernel
 def _record_events(
-    state: Any, path: Path, length: float, crossed: bool, landed: int, answers: Floats,
-    events: Floats,
-) -> None:  # fmt: skip
-    slope, end_slope = path.tangent[-1], path.trial_tangent[-1]
+    state: Any, path: Path, step: Step, landed: int, answers: Floats, events: Floats
+) -> None:
+    slope, end_slope, length = path.tangent[-1], path.trial_tangent[-1], step.length
     for kind in (FOLD, BIFURCATION):
         if kind == FOLD and slope * end_slope < 0:
             tau = _interpolate(path, -1, length, slope / (slope - end_slope))
-        elif kind == BIFURCATION and crossed:
+        elif kind == BIFURCATION and step.crossed:
             tau = _interpolate(path, -1, length, 1 / 16)
         else:
             continue
         row = events[state["events"]]
         row[0], row[1], row[2] = kind, math.expm1(tau), landed
         for k in range(landed, state["landed"]):
-            row[2] += 1 if answers[k, -1] < tau - length / 8 else 0
+            is_earlier = slope > 0 if kind == FOLD else answers[k, -1] < tau - length / 8
+            row[2] += 1 if is_earlier else 0
         state["events"] += 1
 
 
 @kernel
-def _move_on(
-    state: Any, path: Path, length: float, leap: bool, correction: float, turn: float
-) -> None:
+def _move_on(state: Any, path: Path, step: Step) -> None:
     """Make the trial the current point, and choose the length of the next step."""
+    length, leap = step.length, step.leap
     along = weighted_dot(path.tangent, path.trial_tangent, path.weights)
     rate = 0.0 if leap else 1 / (length * along)
     set_scaled(path.bend, rate, path.trial_tangent)
@@ -414,15 +535,16 @@ def _move_on(
         set_scaled(old, 1.0, new)
     fineness = state["fineness"]
     growth = min(
-        math.sqrt(_AIMED_CORRECTION * fineness**2 / (correction + 1e-30)),
-        _AIMED_TURN * fineness / (turn + 1e-30),
+        math.sqrt(_AIMED_CORRECTION * fineness**2 / (step.correction + 1e-30)),
+        _AIMED_TURN * fineness / (step.turn + 1e-30),
         1.0 if state["rejected"] and not leap else 3.0,
     )
     planned = state["step"] if growth >= 1 else 0.0  # Longer, if the system's reach cut it short.
     longest = fineness * (_TAIL_STEP if path.point[-1] > _TAIL_TAU else 1.0)
     state["step"] = min(max(length * max(growth, 0.5), planned), longest)
     state["leapt"] = state["leapt"] if length < state["resolution"] else 0
-    state["rejected"] = 0
+    state["rejected"], state["orientation"] = 0, step.orientation
+    state["eigenvalue"] = state["trial_eigenvalue"]
     state["softness"] = 1 + weighted_dot(path.echo, path.echo, path.weights)
     state["furthest"] = max(state["furthest"], path.point[-1])
     state["steps"] += 1

@@ -17,6 +17,7 @@ from pdgame.game.profile import Profile
 
 _CARE = Care(fineness=0.5)
 _MOST_STEPS = 3000
+_LEAST_KEPT = 200  # Steps of a branch that is too long. Each costs the search its eigenvalues.
 _FOLD_STEP = 0.05  # A fold is passed in a step this short, which places it to about 1e-6.
 _POINT, _TANGENT, _WEIGHTS, _BORDER = map(
     Path._fields.index, ("point", "tangent", "weights", "border")
@@ -34,16 +35,20 @@ class _Half(NamedTuple):
     is_closed: bool
 
 
-def walk(game: Game, span: float, start: Floats, heading: Floats, watch: Watch) -> Branch | None:
+def walk(
+    game: Game, span: float, start: Floats, heading: Floats, watch: Watch, kept: float = math.inf
+) -> Branch | None:
     """The branch through the point `start`, or None if the tracer cannot leave it.
 
     A point is log q and then τ. The branch crosses the plane at `start` whose normal is `heading`.
+    Where it is too long to follow, its first steps are kept, and all that stay below β = `kept`.
     """
     principal = bool(start[-1] == 0)
-    ahead = _half(game, start, heading, watch)
+    last = math.log1p(kept * span)
+    ahead = _half(game, start, heading, watch, last)
     back = _Half([], [], [], [], None, False)
     if not (principal or ahead.is_closed):
-        back = _half(game, start, -heading, watch)
+        back = _half(game, start, -heading, watch, last)
     if not ahead.lengths and not back.lengths:
         return None
     nodes = Nodes(
@@ -55,7 +60,8 @@ def walk(game: Game, span: float, start: Floats, heading: Floats, watch: Watch) 
     crossed = [middle - at for at in back.crossed] + [middle + at for at in ahead.crossed]
     ends = [(half.end, at) for half, at in ((back, 0), (ahead, len(nodes.lengths))) if half.end]
     limits, positions = tuple(end for end, _ in ends), tuple(float(at) for _, at in ends)
-    return Branch(game, principal, span, nodes, limits, positions, tuple(crossed))
+    is_whole = ahead.is_closed or len(ends) == (1 if principal else 2)
+    return Branch(game, principal, span, nodes, limits, positions, tuple(crossed), is_whole)
 
 
 def keep_time(watch: Watch, beta: float) -> None:
@@ -64,7 +70,7 @@ def keep_time(watch: Watch, beta: float) -> None:
         raise OutOfTimeError("time ran out in the search for branches. Raise the time limit.")
 
 
-def _half(game: Game, start: Floats, heading: Floats, watch: Watch) -> _Half:
+def _half(game: Game, start: Floats, heading: Floats, watch: Watch, last_tau: float) -> _Half:
     task = new_task(game.terms, np.ones(len(game.players)), np.empty(0), True, _CARE)
     rows, driver = task.rows, driver_for(game.terms)
     rows[_POINT], rows[_BORDER] = start, heading
@@ -88,6 +94,12 @@ def _half(game: Game, start: Floats, heading: Floats, watch: Watch) -> _Half:
             half.tangents.append(rows[_TANGENT].copy())
             if _closes(half, rows[_WEIGHTS]):
                 return half._replace(is_closed=True)
+    if status == RUNNING:
+        below = [k for k, point in enumerate(half.points) if point[-1] <= last_tau]
+        count = max([_LEAST_KEPT, *below])
+        crossed = [at for at in half.crossed if at < count]
+        points, tangents = half.points[: count + 1], half.tangents[: count + 1]
+        return _Half(points, tangents, half.lengths[:count], crossed, None, False)
     beta, residual, passed = task.answers[0, -3:].tolist()
     if status != AT_LIMIT or not passed:
         return half

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdgame.equilibrium.branches import MOST_BRANCHES, Diagram
+from pdgame.equilibrium.branches import Diagram
 from pdgame.equilibrium.curve import Branch
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.game.game import Game
@@ -26,9 +26,11 @@ class EquilibriaView:
 
     source: str
     results: Sequence[Equilibrium]
+    caps: Sequence[str]  # The limits that the search reached.
 
     def json(self) -> Iterator[Record]:
-        return map(equilibrium_record, self.results)
+        search = {"cut_short": bool(self.caps), "caps": self.caps}
+        return ({**equilibrium_record(result), **search} for result in self.results)
 
     def csv(self) -> Iterator[Row]:
         columns = map(":".join, action_names(self.results[0].game))
@@ -47,7 +49,7 @@ class EquilibriaView:
         )
         yield from _numbered(first.game, self.results, page)
         yield ""
-        yield from page.paragraph(f"{_stability(self.results)} {_caveat(first.game)}")
+        yield from page.paragraph(f"{_stability(self.results)} {_caveat(first.game, self.caps)}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +66,8 @@ class DiagramView:
             "notes": game.notes,
             "parameters": game.parameters,
             "cut_short": self.diagram.is_cut_short,
+            "caps": self.diagram.caps,
+            "pure": [list(result.profile) for result in self.diagram.pure],
             "branches": [_branch_record(branch) for branch in self.diagram.branches],
         }
 
@@ -91,11 +95,12 @@ class DiagramView:
         yield from self._events(page)
         if nash:
             yield ""
-            yield from page.paragraph("Nash equilibria at the ends")
+            loose = [k for k, result in enumerate(nash, start=1) if result.beta == np.inf]
+            others = f", and from #{loose[0]} on the other pure ones" if loose else ""
+            yield from page.paragraph(f"Nash equilibria at the ends{others}")
             yield from _numbered(diagram.game, nash, page)
         yield ""
-        cut = f"The search stopped at {MOST_BRANCHES} branches, so there are probably more."
-        yield from page.paragraph(cut if diagram.is_cut_short else _caveat(diagram.game))
+        yield from page.paragraph(_caveat(diagram.game, diagram.caps))
 
     def _events(self, page: Page) -> Iterator[str]:
         rows = [
@@ -109,8 +114,10 @@ class DiagramView:
             yield from _left_out(len(rows), page)
 
 
-def _caveat(game: Game) -> str:
+def _caveat(game: Game, caps: Sequence[str]) -> str:
     sentence = "The search is thorough, but it is no proof that there are no others."
+    if caps:
+        sentence = " ".join([*caps, "So there may be more."])
     if game.terms.crowd > 1:
         sentence += " It covers symmetric play only: for the rest, expand the game with convert."
     return sentence
@@ -119,6 +126,7 @@ def _caveat(game: Game) -> str:
 def _branch_record(branch: Branch) -> Record:
     return {
         "principal": branch.principal,
+        "whole": branch.is_whole,
         "events": [event._asdict() for event in branch.events],
         "ends": [_plain(end) for end in branch.ends],
         "points": [_plain(node) for node in branch.checked_nodes()],
@@ -138,6 +146,8 @@ def _plain(result: Equilibrium) -> Record:
 def _kind(branch: Branch) -> str:
     if branch.principal:
         return "principal"
+    if not branch.is_whole:
+        return "unfinished"
     return "attached" if any(e.kind == "bifurcation" for e in branch.events) else "detached"
 
 

@@ -1,3 +1,4 @@
+import networkx
 import numpy as np
 import pygambit
 import pytest
@@ -6,6 +7,9 @@ from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit, logit
 
 import pdgame
+from pdgame.equilibrium.branches import equilibria_at
+from pdgame.equilibrium.pure import pure_equilibria
+from pdgame.equilibrium.watch import UNWATCHED
 from pdgame.gambit.convert import flat_profile, gambit_table
 
 STAG_HUNT = symmetric([[4, 0], [3, 2]])
@@ -95,3 +99,41 @@ def test_what_cannot_be_searched_is_refused():
         pdgame.branches(random_game(0, 301))
     with pytest.raises(pdgame.InputError, match="needs a β"):
         pdgame.solve(STAG_HUNT, start=[[1, 0], [1, 0]])
+
+
+def test_every_strict_equilibrium_ends_a_branch_and_a_cap_is_reported():
+    effort = np.arange(46.0)
+    diagram = pdgame.branches(symmetric(np.minimum.outer(effort, effort) - effort[:, None] / 4))
+    ends = [end.profile[0] for branch in diagram.branches for end in branch.ends]
+    assert {q.argmax() for q in ends if q.max() > 0.999} == set(range(46))
+    assert diagram.caps == ("Only the 2,000 smallest mixed supports were tried.",)
+    assert not pdgame.branches(STAG_HUNT).is_cut_short
+
+
+def test_a_weak_equilibrium_that_ends_no_branch_is_listed():
+    assert first_actions(pdgame.branches(symmetric([[1, 0], [0, 0]])).nash) == pytest.approx([0, 1])
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        *(random_game(seed, 3, 2, 3, levels=3) for seed in range(4)),
+        pdgame.Game.network(networkx.petersen_graph(), {"buy": 0.6, "borrow": "buy > 0"}),
+        pdgame.Game.network(networkx.wheel_graph(7), [[0, 3, 1], [1, 2, 0], [2, 0, 1]]),
+    ],
+)
+def test_the_pure_equilibria_are_those_of_enumeration(game):
+    tables = game.to_arrays()
+    best = [table == table.max(axis=i, keepdims=True) for i, table in enumerate(tables)]
+    found = pure_equilibria(game.terms, 1000)
+    assert sorted(map(list, found.profiles)) == np.argwhere(np.all(best, axis=0)).tolist()
+    assert found.is_complete
+    assert not found.profiles or not pure_equilibria(game.terms, len(found.profiles) - 1)[1]
+
+
+def test_a_branch_too_long_to_follow_does_not_stop_the_search():
+    claims = np.arange(30.0)
+    game = symmetric(np.minimum.outer(claims, claims) + 2 * np.sign(claims - claims[:, None]))
+    found, caps = equilibria_at(game, 0.1, 0, UNWATCHED)
+    assert (len(found), residual(found[0]) < 1e-10) == (1, True)
+    assert "could not be followed to the end" in caps[-1]

@@ -163,3 +163,11 @@ def test_a_crowd_can_all_play_the_last_of_three_actions():
     game = pdgame.Game.symmetric(4, {"a": 0, "b": "1 - c", "c": "1 + c / 10"})
     assert pdgame.rationality(game, [[0, 0, 1]]).action_values[0] == pytest.approx([0, -2, 1.3])
     assert pdgame.solve(game).profile[0] == pytest.approx([0, 0, 1], abs=1e-8)
+
+
+@pytest.mark.parametrize(("beta", "stable"), [(0.9, True), (1.1, False)])
+def test_a_large_network_knows_if_it_is_stable(beta, stable):
+    # On an even ring of anti-coordination, the alternating mode of even play grows at the rate β.
+    ring = [[k, (k + 1) % 3000] for k in range(3000)]
+    result = pdgame.solve(pdgame.Game.network(ring, [[0, 1], [1, 0]]), beta)
+    assert (result.profile.flat == pytest.approx(0.5), result.stable) == (True, stable)

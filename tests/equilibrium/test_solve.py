@@ -96,6 +96,13 @@ def test_a_path_too_long_to_follow_is_left_and_says_so():
     assert (result.branch, result.events[-1].kind) == ("annealed", "jump")
 
 
+def test_a_costly_path_is_left_early_where_all_best_responses_lead_to_one_end():
+    claims = np.arange(600.0)
+    row = np.minimum.outer(claims, claims) + 5 * np.sign(claims - claims[:, None])
+    result = pdgame.solve(symmetric(row))
+    assert (result.profile[0][0], result.branch) == (pytest.approx(1), "annealed")
+
+
 def test_running_out_of_time_raises_and_keeps_what_was_reached():
     with pytest.raises(pdgame.ConvergenceError, match="time ran out") as caught:
         pdgame.sweep(pdgame.example("travellers"), [1e4, 0], time_limit=0.01)

@@ -8,6 +8,7 @@ from soak import awkward_game, small_steps
 
 import pdgame
 from pdgame.equilibrium import tracer
+from pdgame.equilibrium.principal import Passed, trace
 
 
 class Cubic:
@@ -39,10 +40,11 @@ def test_any_system_is_traced_to_its_first_arrivals():
     top, bottom = 1 - 6**-0.5, 1 + 6**-0.5
     peak = Cubic.beta(top)
     targets = np.array([0.5, peak - 1e-7, peak + 1e-7, 3.0])
-    state = np.zeros(1, tracer.STATE)[0]
+    states = np.zeros(2, tracer.STATE)
+    state = states[0]
     state["fineness"], state["resolution"] = 1, 1e-5
     rows, answers, events = np.zeros((tracer.PATH_ROWS, 2)), np.empty((4, 2)), np.empty((9, 3))
-    assert tracer.follow(Cubic(), state, rows, targets, answers, events, 999) == tracer.ARRIVED
+    assert tracer.follow(Cubic(), states, rows, targets, answers, events, 999) == tracer.ARRIVED
 
     brackets = [(0, top), (0, top), (bottom, 3), (bottom, 3)]
     for (y, _), target, bracket in zip(answers, targets, brackets, strict=True):
@@ -100,3 +102,44 @@ def test_degenerate_games_reach_the_limit_that_small_steps_do(seed):
     payoffs, result = game.to_arrays(), pdgame.solve(game)
     assert (regrets(payoffs, result.profile) <= 1e-8 * np.array([*map(np.ptp, payoffs)])).all()
     assert result.profile.flat == pytest.approx(small_steps(seed)[1], abs=1e-3)
+
+
+def minimum_effort(levels, costs=(0.5, 0.5)):
+    effort = np.arange(1.0, levels + 1)
+    least = np.minimum.outer(effort, effort)
+    return pdgame.Game.from_arrays(least - costs[0] * effort[:, None], least - costs[1] * effort)
+
+
+@pytest.mark.parametrize("costs", [(0.5, 0.5), (0.75, 0.25)])
+@pytest.mark.parametrize("levels", [70, 100, 151])
+def test_play_that_could_slide_at_no_cost_stays_where_symmetry_puts_it(levels, costs):
+    # Reversing the efforts and swapping the players leaves each one's gains as they were.
+    game = minimum_effort(levels, costs)
+    for result in (*pdgame.sweep(game, [0.5, 1.2, 2, 5]), pdgame.solve(game)):
+        assert result.profile[0] == pytest.approx(result.profile[1][::-1], abs=1e-7)
+        assert result.branch == "principal"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_asking_for_answers_on_the_way_does_not_move_the_steps(seed):
+    game, shares = random_game(seed, 12, 12), np.ones(2)
+    alone = trace(game.terms, shares, np.empty(0), True)
+    folds = [event.beta for event in alone.points[-1].events]
+    betas = np.unique([*np.geomspace(1, 300, 40), *folds])
+    asked = trace(game.terms, shares, betas, True)
+    for count in ("steps", "rejections"):
+        assert asked.effort[count][0] == alone.effort[count][0]
+    assert asked.points[-1].q == pytest.approx(alone.points[-1].q, abs=1e-9)
+
+
+def test_a_limit_found_on_its_support_has_no_finite_beta():
+    result = pdgame.solve(awkward_game(3276)[0])
+    assert (result.beta, result.stable, result.residual < 1e-8) == (np.inf, None, True)
+
+
+def test_a_path_that_repeats_its_folds_is_on_a_loop():
+    passed = Passed()
+    for lap in range(6):
+        assert not passed.is_periodic()
+        passed.add(np.array([[tracer.FOLD, beta + 1e-3 * lap, 0] for beta in (17, 8.8, 15, 8.9)]))
+    assert passed.is_periodic()

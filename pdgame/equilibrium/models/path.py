@@ -54,14 +54,15 @@ def _attempt(system: ModelSystem, betas: Floats, to_limit: bool, watch: Watch, c
     targets, goals = np.unique(
         np.maximum(betas * span, _GRIPPED if system.is_ramped else 0.0), return_inverse=True
     )
-    state, rows = np.zeros(1, STATE)[0], np.zeros((PATH_ROWS, width))
+    states, rows = np.zeros(2, STATE), np.zeros((PATH_ROWS, width))
+    state = states[0]
     state["fineness"], state["resolution"], rows[0, :-1] = *care, system.start
     state["slack"] = _SLACK if system.has_corners else 0.0
     answers, found = np.empty((len(targets) + to_limit, width)), np.empty((4, 3))
     passed = Passed()
     status, reached, stop = RUNNING, 0.0, None
     while status == RUNNING and stop is None:
-        status = follow(system, state, rows, targets, answers, found, 1)
+        status = follow(system, states, rows, targets, answers, found, 1)
         reached = math.expm1(state["furthest"]) / span
         passed.add(found[: state["events"]], span)
         if status == LOST or state["steps"] + state["rejections"] > _MOST_STEPS / care.fineness:
