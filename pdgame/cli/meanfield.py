@@ -20,7 +20,7 @@ from pdgame.report.view import write_rows
 @click.command("meanfield")
 @click.argument("source", metavar="PROBLEM", type=options.PATH)
 @options.beta_option("The inverse temperature. Default: that of the file.")
-@options.set_option
+@options.parameter_option
 @click.option(
     "--method",
     type=click.Choice(list(METHODS)),

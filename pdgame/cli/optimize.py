@@ -103,8 +103,8 @@ def command(
     interrupts = handling(ENDINGS, signal.default_int_handler)
     with progress_bar() as bar, interrupts, output.open([source]) as stream:
         bar.begin("Reading")
-        parameters = {**one_setting(settings), **({"colors": colors} if colors else {})}
-        problem = load_problem(source, **parameters)
+        colouring = [f"colors={colors}"] if colors else []
+        problem = load_problem(source, **one_setting([*settings, *colouring]))
         bar.begin("Searching")
         objective = problem if program is None else Program(program, command_limit)
         over = None if program is None else problem

@@ -73,7 +73,11 @@ class Equilibrium:
     @cached_property
     def report(self) -> Report:
         """Each player's action values, payoff, entropy, regret and rationality."""
-        return assess(self.game, self.profile, equilibrium_at=self.betas, limit=self.limit)
+        betas, models = self.betas, self.game.models
+        if self.limit:  # Wherever annealing stopped, only a cost bounds a player's rationality.
+            has_cost = [bool(own.cost) for own in models.behaviours] if models else False
+            betas = np.where(has_cost, betas, np.inf)
+        return assess(self.game, self.profile, equilibrium_at=betas, limit=self.limit)
 
     @property
     def max_regret(self) -> float:

@@ -507,7 +507,10 @@ def _record_events(
     slope, end_slope, length = path.tangent[-1], path.trial_tangent[-1], step.length
     for kind in (FOLD, BIFURCATION):
         if kind == FOLD and slope * end_slope < 0:
-            tau = _interpolate(path, -1, length, slope / (slope - end_slope))
+            tau = path.point[-1]
+            for k in range(1, 33):
+                there = _interpolate(path, -1, length, k / 32)
+                tau = there if slope * (there - tau) > 0 else tau
         elif kind == BIFURCATION and step.crossed:
             tau = _interpolate(path, -1, length, 1 / 16)
         else:

@@ -93,13 +93,8 @@ def with_twins(graph: Graph, names: str | None) -> Graph:
     if twin is None:
         return graph
     both = f"{quoted(typed[originals[twin]])} and {quoted(typed[twin])}"
-    if names == "exact":
-        note = f"Names stay as typed: {both} are two players."
+    if names != "loose":
+        note = f"Names stay as typed: {both} are two players. 'names: loose' makes them one."
         return graph._replace(notes=(*graph.notes, note))
-    if names is None:
-        raise InputError(
-            f"{both} could be one player or two. Spell them alike, or under 'network' add "
-            "'names: loose' for one, or 'names: exact' for two."
-        )
     kept, places = np.unique(originals, return_inverse=True)
     return graph._replace(players=names_of(typed[k] for k in kept), edges=places[graph.edges])

@@ -60,7 +60,7 @@ def read_edge_list(
 ) -> Graph:
     """The edges as listed, with players in order of first appearance.
 
-    `names` is "exact" or "loose", for twins such as Ann and ann. An argument that is None is left
+    `names` is "exact" or "loose", for twins such as Ann and ann. Another argument that is None is left
     to the file, which is refused if it could mean either.
 
     >>> read_edge_list("from;to;weight\\nAnn;Bo;0,5\\nBo;Cy;2\\n").weights

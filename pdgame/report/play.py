@@ -1,7 +1,6 @@
 """Tables of who plays what, kept short however large the game is."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -60,15 +59,6 @@ def asked_beta(result: Equilibrium) -> float | dict[str, float]:
         return result.beta
     pairs = zip(result.beta.items(), result.game.models.behaviours, strict=True)
     return {name: beta for (name, beta), behaviour in pairs if not behaviour.cost}
-
-
-def shown_report(result: Equilibrium) -> Report:
-    """At a limit rationality is infinite, wherever annealing stopped, unless a cost bounds it."""
-    report, models = result.report, result.game.models
-    if not result.limit:
-        return report
-    has_cost = [bool(behaviour.cost) for behaviour in models.behaviours] if models else False
-    return replace(report, rationality=np.where(has_cost, report.rationality, np.inf))
 
 
 def limit_name(game: Game) -> str:

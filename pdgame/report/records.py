@@ -7,7 +7,7 @@ from pdgame.arrays import Floats
 from pdgame.equilibrium.rationality import Report
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.report.columns import blocks
-from pdgame.report.play import is_plain, shown_report
+from pdgame.report.play import is_plain
 from pdgame.report.view import Record, Streamed, strict
 
 MEASURES = ("payoff", "entropy", "regret", "rationality", "divergence", "best_response")
@@ -26,7 +26,7 @@ def equilibrium_record(result: Equilibrium) -> Record:
         "stable": result.stable,
         "residual": result.residual,
         "max_regret": result.max_regret,
-        "players": player_records(shown_report(result)),
+        "players": player_records(result.report),
         "events": [event._asdict() for event in result.events],
         **_model_fields(result),
     }

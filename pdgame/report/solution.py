@@ -65,7 +65,7 @@ class SolutionView:
             yield from page.paragraph(f"{kind} at each player's own β")
         else:
             yield from page.paragraph(f"{kind} at β = {beta_text(play.asked_beta(result))}")
-        large, report = summary.is_large(result.game), play.shown_report(result)
+        large, report = summary.is_large(result.game), result.report
         yield from (summary if large else play).action_table(report, page)
         yield ""
         if large:
