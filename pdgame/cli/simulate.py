@@ -42,6 +42,7 @@ from pdgame.seeds import checked_seed
 )
 @options.seed_option
 @options.time_limit_option("Give up on a treatment's equilibrium after this long.")
+@options.matrix_option
 @output_options(default="csv")
 def command(
     source: str,

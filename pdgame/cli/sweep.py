@@ -45,6 +45,7 @@ from pdgame.report.sweep import SweepView
     "other count, takes only whole ones.",
 )
 @click.option("--log", is_flag=True, help="Space the values of a range by equal ratios.")
+@options.matrix_option
 @output_options(default="csv")
 @click.option("--long", is_flag=True, help="In CSV, write one row for each action.")
 @options.plot_option

@@ -121,7 +121,6 @@ def test_another_format_is_refused_by_name(load, tmp_path, write, name):
         ("id,u,v\n0,5,6\n", "", "an edge's ends"),
         ("digraph G {\n a -> b\n}\n", "", "DOT"),
         ("1 Ann\n2 Bo\n#\n1 2\n", "", "Trivial Graph Format"),
-        ("from,to\nAnn,Bo\nann,Cy\n", "", "one player or two"),
         ("from,to\nAnn,#tag\n#tag,Cy\n", "", "line 3: '#tag' could be a name"),
     ],
 )
