@@ -49,7 +49,7 @@ class Resampler:
         return np.hstack([weights[:, rows] @ own.counts for rows, own in pairs])
 
     def degrees(self, information: Floats) -> float:
-        """Satterthwaite's degrees of freedom, which are fewer where a few groups carry the fit.
+        """The degrees of freedom, which are fewer where a few groups carry the fit.
 
         `information` sums, over a player's actions, to what one choice of its says of an estimate.
         """
@@ -62,8 +62,11 @@ class Resampler:
         shares = (
             shares / shares.sum() if shares.sum() > 0 else np.full(len(shares), 1 / len(shares))
         )
+        # Satterthwaite's degrees are 1 over this.
         spread = sum(np.square(shares[own]).sum() / (1 - 1 / len(own)) for own in self._strata)
-        return max(1 / float(spread), 1.0)
+        # Draws that leave out a dominant group spread widely as it is, so the full discount would
+        # count that twice. Half of it, on a log scale, is what covers in simulations.
+        return math.sqrt(max(1 / float(spread), 1.0) * (len(shares) - len(self._strata)))
 
 
 def student_reach(degrees: float) -> float:

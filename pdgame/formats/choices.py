@@ -240,9 +240,10 @@ class _Reader:
         """Give the roles that no column has by name to columns with a usual header for them."""
         found: dict[str, str | None] = {"count": counts_header(self._ignored())}
         if self._columns.get("group") != "":
-            full = [name for name, cells in self._spare().items() if all(cells)]
+            spare = self._spare()
+            filled = sorted((n for n in spare if any(spare[n])), key=lambda n: not all(spare[n]))
             for role in ("session", "group", "subject"):
-                found[role] = next((name for name in full if is_kind(name, role)), None)
+                found[role] = next((name for name in filled if is_kind(name, role)), None)
             players = set(self._texts("player"))
             crowds = [own.terms.crowd for own in self._games.values()]
             if all(crowds) and len(players) > max(crowds) and "" not in players:
@@ -339,7 +340,8 @@ class _Reader:
         if "" in texts:
             raise self._table.rows[texts.index("")].error(
                 f"the column {quoted(role)} is empty, and {purpose} needs it in every row. "
-                "Fill it in, or remove a row that is no choice, such as one of totals."
+                "Fill it in, as a spreadsheet saves merged cells as empty, or remove a row that is "
+                "no choice, such as one of totals."
             )
         return [spellings.setdefault(fold(text), unguarded(text)) for text in texts]
 

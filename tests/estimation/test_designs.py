@@ -43,10 +43,10 @@ def test_groups_that_are_alike_give_no_certainty():
     assert fit.std_error == pytest.approx(1 / math.sqrt(300 * 0.16), rel=0.02)
 
 
-def test_one_large_group_leaves_one_degree_of_freedom():
+def test_one_large_group_leaves_few_degrees_of_freedom():
     counts = np.array([[7000.0, 3000], *[[7, 3]] * 9])
     resampler = Resampler(Choices((Treatment("", CHOICE, counts, tuple("abcdefghij")),)))
-    assert resampler.degrees(np.ones(2)) == pytest.approx(1)
+    assert resampler.degrees(np.ones(2)) == pytest.approx(math.sqrt(1 * 9))
 
 
 def test_an_unobserved_role_of_a_symmetric_table_plays_alike():
