@@ -196,7 +196,7 @@ def to_probabilities(first: Ints, x: Floats, q: Floats) -> None:
 def _mark_live(x: Floats, q: Floats, border: Floats, least: float, live: Floats) -> None:
     """Set to 1 the actions that are likelier than `least`, or that carry the tangent."""
     for a in range(len(q)):
-        live[a] = 1.0 if q[a] > least or abs(border[a]) * (1 + x[a] ** 2 / 9) > 0.3 else 0.0
+        live[a] = 1.0 if q[a] >= least or abs(border[a]) * (1 + x[a] ** 2 / 9) > 0.3 else 0.0
 
 
 @kernel

@@ -74,7 +74,7 @@ class SparseLogit:
 
     def factor(self, x: Floats, border: Floats, slack: float) -> float:
         beta = math.expm1(x[-1])
-        live = self._q > slack * math.exp(-2 * (x[-1] + self._shift))
+        live = self._q >= slack * math.exp(-2 * (x[-1] + self._shift))
         self._jacobian = Jacobian(
             self._terms.first, self._couplings, self._q, beta * self._scales, live
         )

@@ -38,6 +38,7 @@ _LARGEST_CORRECTION = 0.25
 _AIMED_TURN = 0.4  # Radians between one tangent and the next.
 _LARGEST_TURN = 0.6
 _EXACT = 1e-13  # A misfit that needs no Newton step, which at a bifurcation would be singular.
+_NOISE = 1e-14  # Along a mode, in the equations, for each unit of 1 + β.
 _DETOUR_STEPS = 400
 _SOFT = 30.0  # The softness from which the least eigenvalue is measured,
 _NEUTRAL_TAU = 12.0  # short of the tail, where the modes of any degenerate game soften.
@@ -325,7 +326,8 @@ def _judge(
     hides_folds = slope * end_slope > 0 and slope * (path.trial[-1] - path.point[-1]) < 0
     # A point much nearer to a singularity than the last one would have a poor tangent.
     # Among several soft modes, as in a clique of a network, one could also cross unseen.
-    most_growth = 2.0 if state["trial_eigenvalue"] < _SLACK else 10.0
+    is_long = state["step"] > 1000 * state["resolution"]
+    most_growth = 2.0 if is_long and state["trial_eigenvalue"] < _SLACK else 10.0
     smooth = not hides_folds and (is_neutral or (not crossed and growth < most_growth))
     if growth > 1.05 or leap or is_neutral or state["steps"] % 3 == 0:
         _renew_probe(system, path, path.trial_tangent, path.trial_probe, path.trial_echo)
@@ -354,12 +356,13 @@ def _correct(
         state["iterations"] += 1
         if length == 0 and misfit <= _EXACT:
             return first, orientation
-        orientation = system.factor(x, path.border, slack / state["softness"])
+        is_soft = state["eigenvalue"] < 10 * _ISOLATED  # Its mode must then be exact.
+        orientation = system.factor(x, path.border, 0.0 if is_soft else slack / state["softness"])
         state["factorisations"] += 1
         path.right[-1] = 0.0
         system.solve(path.right, path.change)
         _find_least_mode(system, state, path, x)
-        _hold_neutral(state, path, x[-1], path.change)
+        _hold_neutral(state, path, _NOISE * math.exp(x[-1]), path.change)
         add_scaled(x, -1.0, path.change)
         system.weigh(x, path.weights)
         size = math.sqrt(weighted_dot(path.change, path.change, path.weights))
@@ -392,11 +395,11 @@ def _find_least_mode(system: System, state: Any, path: Path, x: Floats) -> None:
 
 
 @kernel
-def _hold_neutral(state: Any, path: Path, tau: float, solution: Floats) -> None:
-    """Take from a solution its part along the least mode, if rounding could have caused that."""
+def _hold_neutral(state: Any, path: Path, noise: float, solution: Floats) -> None:
+    """Take from a solution its part along the least mode, if this much noise could cause that."""
     if state["trial_eigenvalue"] < _ISOLATED:
         along = weighted_dot(solution, path.mode, path.weights)
-        if abs(along) * state["trial_eigenvalue"] < 1e-15 * math.exp(tau):
+        if abs(along) * state["trial_eigenvalue"] < noise:
             add_scaled(solution, -along, path.mode)
 
 
@@ -405,7 +408,8 @@ def _find_tangent(system: System, state: Any, path: Path, out: Floats) -> None:
     fill(path.right, 0.0)
     path.right[-1] = 1.0
     system.solve(path.right, out)
-    _hold_neutral(state, path, path.point[-1], out)
+    # A misfit that the corrector leaves changes with β as fast as the eigenvalue does.
+    _hold_neutral(state, path, 100 * _NOISE * math.exp(path.point[-1]), out)
     set_scaled(out, 1 / np.sqrt(weighted_dot(out, out, path.weights)), out)
 
 

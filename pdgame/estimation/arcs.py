@@ -81,9 +81,7 @@ class Atlas:
             diagram = branches(game, time_limit=left)
             found = diagram.branches
             if diagram.is_cut_short:
-                self.notes[game] = (
-                    f"The search stopped at {len(found)} branches, so a better fit may exist."
-                )
+                self.notes[game] = " ".join([*diagram.caps, "So a better fit may exist."])
         if found[0].ends:
             yield from _cut(found[0], only_stable=False)
         else:  # It was too long to follow, and `solve` jumps off it.

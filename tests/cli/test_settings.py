@@ -72,7 +72,7 @@ def test_each_file_is_checked_for_it_once(run):
 @pytest.mark.parametrize(
     "line",
     [
-        "fit data.csv --game dilemma.yaml --game pennies.yaml",
+        "fit data.csv --method mle --method empirical",
         "solve dilemma.yaml -oa.csv --output=b.csv",
         "solve dilemma.yaml --long --wide",
         "convert dilemma.yaml - --to nfg --format csv",

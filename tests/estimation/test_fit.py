@@ -182,7 +182,7 @@ def test_a_network_too_large_to_search_says_so(monkeypatch):
     game = Game.network([[0, 1], [0, 2]], [[1, 1], [0, 0]])
     fit = pdgame.fit({game.players[0]: [90, 10]}, game)
     assert fit.beta == pytest.approx(math.log(9) / 2, rel=1e-6)
-    assert "not searched" in fit.remarks[0]
+    assert "not searched" in " ".join(fit.remarks)
 
 
 @pytest.mark.parametrize(
