@@ -17,8 +17,8 @@ from timing import duration, hardware, header, row
 # isort: split
 import numpy as np
 
-from pdgame.collectives.continuous.optimizer import Optimizer
-from pdgame.collectives.continuous.options import ContinuousOptions
+from pdgame.optimization.continuous.optimizer import Optimizer
+from pdgame.optimization.continuous.options import ContinuousOptions
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")

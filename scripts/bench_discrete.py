@@ -15,9 +15,9 @@ import discrete_problems as problems
 import numpy as np
 from discrete_problems import black_box
 
-from pdgame.collectives.discrete.options import DiscreteOptions
-from pdgame.collectives.discrete.search import default_budget, search
-from pdgame.collectives.ledger import Ledger
+from pdgame.optimization.discrete.options import DiscreteOptions
+from pdgame.optimization.discrete.search import default_budget, search
+from pdgame.optimization.incumbent import Ledger
 
 BUDGET = 20_000
 # The defaults were not tuned on the last two.

@@ -10,13 +10,16 @@ import sys
 
 from timing import duration, hardware, header, in_child, row, timed
 
+from pdgame.equilibrium.continuation.drivers import StepControl
+from pdgame.equilibrium.continuation.principal import trace_principal
+from pdgame.equilibrium.request import Request
+
 # isort: split
 import numpy as np
 import pygambit
 import quantecon
 
 import pdgame
-from pdgame.equilibrium.principal import Care, trace
 from pdgame.gambit.convert import flat_profile
 
 CLASSES = {
@@ -36,8 +39,8 @@ COLUMNS = ("game", "agree", "Gambit", "pdgame", "ratio", "steps", "iterations", 
 
 
 def traced(game, fineness=1.0):
-    shares, care = np.ones(len(game.players)), (Care(fineness),)
-    return trace(game.terms, shares, np.empty(0), True, attempts=care)
+    shares, controls = np.ones(len(game.players)), (StepControl(fineness),)
+    return trace_principal(Request(game.payoffs, shares, np.empty(0), True), attempts=controls)
 
 
 def gambit_limit(payoffs):

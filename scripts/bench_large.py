@@ -7,13 +7,15 @@ from pathlib import Path
 
 from timing import duration, header, in_child, row, timed
 
+from pdgame.equilibrium.continuation.principal import trace_principal
+from pdgame.equilibrium.request import Request
+
 # isort: split
 import numpy as np
 import pygambit
 from scipy.optimize import linprog
 
 import pdgame
-from pdgame.equilibrium.principal import trace
 from pdgame.gambit.convert import flat_profile
 
 PATIENCE = 90  # Seconds for a peer.
@@ -95,13 +97,14 @@ def zero_sum(size):
 
 def tensor():
     game = pdgame.Game.from_arrays(*integers(0, 4, *[40] * 4))
-    _, one_pass = timed(game.terms.cells.sum)
-    run, seconds = timed(trace, game.terms, np.ones(4), np.empty(0), True)
+    _, one_pass = timed(game.payoffs.numbers.sum)
+    run, seconds = timed(trace_principal, Request(game.payoffs, np.ones(4), np.empty(0), True))
     assert run.stop is None
     iterations = run.effort["iterations"][0]
     print(
-        f"\nThe limit of a 40⁴ game, with {len(game.terms.cells):,} payoffs: {duration(seconds)}, "
-        f"or {seconds / one_pass:.0f} passes of `numpy.sum` over them, for {iterations} iterations."
+        f"\nThe limit of a 40⁴ game, with {game.payoffs.numbers.size:,} payoffs: "
+        f"{duration(seconds)}, or {seconds / one_pass:.0f} passes of `numpy.sum` over them, "
+        f"for {iterations} iterations."
     )
 
 
@@ -115,7 +118,7 @@ def files(folder):
         pdgame.save(game, path)
         pdgame.save(game, path.with_suffix(".nfg"))
         read, fast = timed(pdgame.load, path)
-        assert np.array_equal(read.terms.cells, game.terms.cells)
+        assert np.array_equal(read.payoffs.numbers, game.payoffs.numbers)
         slow = in_child(PATIENCE, gambit_reading, path.with_suffix(".nfg"))
         job = f"Read {size:,}×{size:,} from {path.stat().st_size / 1e6:.2g} MB of {path.suffix}"
         compared(job, "`read_nfg`", slow, fast)

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from pdgame import solve
-from pdgame.formats.steering_files import load_steering
-from pdgame.population.steering.steer import steer
+from pdgame.formats.populations.steering import load_steering
+from pdgame.steering.steer import steer
 
 EXAMPLES = Path(__file__).parents[1] / "games" / "populations"
 

@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
-from pdgame.collectives.problem import Constraint, DiscreteProblem
-from pdgame.collectives.tables import Factors, TableSum
+from pdgame.problems.problem import Constraint, DiscreteProblem
+from pdgame.problems.tables import Factors, TableSum
 
 POSITION_COSTS = np.array([2.0, 1, 2, 12, 0])
 SLIPS = {-1: 0.15, 0: 0.7, 1: 0.15}

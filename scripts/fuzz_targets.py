@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 import pdgame
-from pdgame.formats.edge_list import read_edge_list
-from pdgame.formats.examples import example_text, examples
-from pdgame.formats.files import WRITABLE, write_game
-from pdgame.formats.play import read_play
-from pdgame.formats.text import decode
-from pdgame.game.formula import Choice, Formula
+from pdgame.formats.data.play import read_play
+from pdgame.formats.games.examples import example_text, examples
+from pdgame.formats.games.files import WRITABLE, write_game
+from pdgame.formats.graphs.edge_list import read_edge_list
+from pdgame.formats.text.files import decode
+from pdgame.formula.evaluation import Choice, Formula
 
 WORDS = [
     "", "0", "-1", "2", "1e308", "1e-320", "1e999", "nan", "inf", "9" * 20, "1000000", "1/0", "1,5",

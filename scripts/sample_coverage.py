@@ -13,9 +13,9 @@ import numpy as np
 from scipy.special import gammaln, softmax
 
 import pdgame
-from pdgame.arrays import Floats
-from pdgame.collectives.problem import DiscreteProblem
-from pdgame.collectives.tables import Factors, TableSum
+from pdgame.core.arrays import Floats
+from pdgame.problems.problem import DiscreteProblem
+from pdgame.problems.tables import Factors, TableSum
 
 
 def pairwise(count: int, edges: list[tuple[int, int]], tables: Floats) -> DiscreteProblem:

@@ -19,7 +19,9 @@ import numpy as np
 from structured_games import structured_game
 
 import pdgame
-from pdgame.equilibrium.principal import Care, trace
+from pdgame.equilibrium.continuation.drivers import StepControl
+from pdgame.equilibrium.continuation.principal import trace_principal
+from pdgame.equilibrium.request import Request
 
 AGREEMENT = 1e-6
 # A limit finished on its support is extrapolated to infinite β. Any other stops at a regret of
@@ -101,8 +103,10 @@ def small_steps(seed):
     game, beta = awkward_game(seed)
     profiles = []
     for betas in ([beta], []):
-        shares, care = np.ones(len(game.players)), (Care(0.1), Care(0.03, 1e-4))
-        run = trace(game.terms, shares, np.array(betas), not betas, attempts=care)
+        shares, controls = np.ones(len(game.players)), (StepControl(0.1), StepControl(0.03, 1e-4))
+        run = trace_principal(
+            Request(game.payoffs, shares, np.array(betas), not betas), attempts=controls
+        )
         if run.stop:
             raise pdgame.ConvergenceError(run.stop.message)
         profiles.append(run.points[-1].q)

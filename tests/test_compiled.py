@@ -10,7 +10,7 @@ import pytest
 
 import pdgame
 from pdgame.compiled import Entry, repeatable
-from pdgame.linear import add_scaled, dot, lu_factor, lu_solve
+from pdgame.compiled.linear import add_scaled, dot, lu_factor, lu_solve
 
 SOLVE = """
 import json, sys, numpy as np, pdgame

@@ -27,8 +27,8 @@ from click.testing import CliRunner
 import pdgame
 from pdgame.cli import main
 from pdgame.cli.overview import COMMANDS
-from pdgame.formats.examples import example_text, examples
-from pdgame.formats.nodes import parse_yaml
+from pdgame.formats.games.examples import example_text, examples
+from pdgame.formats.text.yaml_nodes import parse_yaml
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -9,10 +9,9 @@ import pytest
 import pdgame
 from pdgame import Game
 from pdgame.compiled import Entry
-from pdgame.equilibrium.repair import Repair
-from pdgame.equilibrium.watch import new_watch
-from pdgame.formats.examples import example_text
-from pdgame.game.links import links_of
+from pdgame.core.deadline import Deadline
+from pdgame.equilibrium.iteration.patches import PatchSolver
+from pdgame.formats.games.examples import example_text
 from pdgame.learning.rules.named import RULES
 
 
@@ -43,8 +42,8 @@ def equilibria(_):
 
 
 def networks(_):
-    terms, q = ring(8).terms, np.full(16, 0.5)
-    assert Repair(terms, links_of(terms), np.ones(8), q, new_watch(None, 1)).settle(1.0)
+    payoffs, q = ring(8).payoffs, np.full(16, 0.5)
+    assert PatchSolver(payoffs, payoffs.links(), np.ones(8), q, Deadline()).settle(1.0)
     large = (pdgame.solve(ring(1001), 0.1, threads=threads).profile.flat for threads in (1, 2))
     return np.concatenate([q, *large])
 
@@ -80,8 +79,8 @@ def test_every_entry_agrees_with_its_interpreted_form(monkeypatch, tmp_path):
         (tmp_path / "problem.yaml").write_text(example_text(name))
         return pdgame.load_problem(tmp_path / "problem.yaml")
 
-    monkeypatch.setattr("pdgame.equilibrium.worklist._THREADED", 1)
-    monkeypatch.setattr("pdgame.collectives.sampling.sweeps._LOCAL_FROM", 1)
+    monkeypatch.setattr("pdgame.equilibrium.iteration.worklist._THREADED", 1)
+    monkeypatch.setattr("pdgame.sampling.monte_carlo.sweeps._LOCAL_FROM", 1)
     used, sized = set(), Entry.sized
 
     def noting(self, seconds):

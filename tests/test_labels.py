@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import pdgame
 from pdgame.cli import main
-from pdgame.formats.files import WRITABLE, write_game
+from pdgame.formats.games.files import WRITABLE, write_game
 
 ROW, COLUMN, UP, DOWN, TAX = (f"{sign}<x>$\\q{k}$\u202e" for k, sign in enumerate("+-=@="))
 TITLE = "=<x>$\\q$\x1b[2J\x9b\u202e"

@@ -8,8 +8,8 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from pdgame import __version__
-from pdgame.errors import InputError
-from pdgame.workers import perform
+from pdgame.core.errors import InputError
+from pdgame.processes import perform
 
 CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2.0  # Workers come and go.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pdgame.batch.jobs import Setting
-from pdgame.errors import InputError
+from pdgame.core.errors import InputError
 from pdgame.game.game import Game
 
 

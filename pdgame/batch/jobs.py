@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from pdgame.core.errors import InputError, PdgameError
+from pdgame.equilibrium.betas import Beta
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.equilibrium.solve import Beta
-from pdgame.errors import InputError, PdgameError
-from pdgame.formats.text import source_name
+from pdgame.formats.text.files import source_name
 from pdgame.game.game import Game
 
 Setting: TypeAlias = float | tuple[float, ...]  # Of a parameter: for all players, or for each.

@@ -17,14 +17,14 @@ from numpy.typing import ArrayLike
 from pdgame.batch.grid import Spaced, suited_grid
 from pdgame.batch.jobs import Job, Outcome, Setting
 from pdgame.batch.task import Method, Task, Workers
-from pdgame.equilibrium.betas import listed_betas
-from pdgame.equilibrium.solve import Beta, Update
-from pdgame.equilibrium.watch import MOST_AT_ONCE, Progress
-from pdgame.errors import InputError
-from pdgame.formats.files import load
-from pdgame.formats.text import FilePath
+from pdgame.core.deadline import Progress
+from pdgame.core.errors import InputError
+from pdgame.core.seeds import MOST_WORKERS, checked_whole
+from pdgame.equilibrium.betas import Beta, listed_betas
+from pdgame.equilibrium.dispatch import Update
+from pdgame.formats.games.files import load
+from pdgame.formats.text.files import FilePath
 from pdgame.game.game import Game, check_game
-from pdgame.seeds import checked_whole
 
 # How far the workers may run ahead of the job whose rows come next.
 JOBS_AHEAD = 32  # For each worker.
@@ -56,7 +56,7 @@ def sweep_many(
     >>> [outcome.equilibria()[0].profile[0] for outcome in sweep_many([game, game], [0])]
     [array([0.5, 0.5]), array([0.5, 0.5])]
     """
-    jobs = checked_whole("jobs", jobs, 1, MOST_AT_ONCE)
+    jobs = checked_whole("jobs", jobs, 1, MOST_WORKERS)
     if jobs > 1 and scheduler is not None:
         raise InputError("jobs are processes here, and a scheduler has its own workers. Give one.")
     sources = list(games) if isinstance(games, Iterable) and not isinstance(games, str) else [games]
@@ -157,7 +157,7 @@ def _elsewhere(
             if isinstance(task, Task):
                 parcel = pickle.dumps(task, pickle.HIGHEST_PROTOCOL)
                 # The reply holds a few profiles for each β, which may outweigh the game.
-                size = len(parcel) + 32 * int(task.game.terms.first[-1]) * len(task.job.betas or ())
+                size = len(parcel) + 32 * task.game.payoffs.size * len(task.job.betas or ())
                 waiting.append(_Sent(task, size, workers.submit(parcel)))
                 held += size
             else:
@@ -173,6 +173,6 @@ def _workers(jobs: int, scheduler: str | None) -> Workers:
         from pdgame.batch.cluster import Cluster
 
         return Cluster(scheduler)
-    from pdgame.workers.processes import Processes
+    from pdgame.processes.pool import Processes
 
     return Processes(jobs)

@@ -6,9 +6,10 @@ from typing import Protocol
 
 from pdgame.batch.jobs import Job, Outcome
 from pdgame.compiled import repeatable
-from pdgame.equilibrium.solve import Update, solve, sweep
-from pdgame.equilibrium.watch import Progress
-from pdgame.errors import ConvergenceError, InputError, PdgameError
+from pdgame.core.deadline import Progress
+from pdgame.core.errors import ConvergenceError, InputError, PdgameError
+from pdgame.equilibrium.dispatch import Update
+from pdgame.equilibrium.solve import solve, sweep
 from pdgame.game.game import Game
 
 

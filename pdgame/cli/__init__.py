@@ -14,8 +14,8 @@ import click
 
 from pdgame import __version__
 from pdgame.cli.overview import COMMANDS, GROUPS
-from pdgame.errors import ConvergenceError, InputError, PdgameError
-from pdgame.report.text import SPELL_OUT, printable
+from pdgame.core.errors import ConvergenceError, InputError, PdgameError
+from pdgame.report.layout.text import SPELL_OUT, printable
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -44,7 +44,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"pdgame.cli.{cmd_name}").command
+        command: click.Command = import_module(f"pdgame.cli.commands.{cmd_name}").command
         return command
 
     def resolve_command(
@@ -52,7 +52,7 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
         if name not in COMMANDS and not name.startswith("-") and not ctx.resilient_parsing:
-            from pdgame.messages import quoted, suggestion
+            from pdgame.core.messages import quoted, suggestion
 
             advice = (
                 "To solve it, run: pdgame solve FILE" if "." in name else suggestion(name, COMMANDS)
@@ -64,7 +64,7 @@ class _Commands(click.Group):
             given = _given(command, rest)
             _refuse_two_values(command, given)
             if "settings" in given:
-                from pdgame.cli.unused import warning_of_unused
+                from pdgame.cli.unused_parameters import warning_of_unused
 
                 ctx.with_resource(warning_of_unused(given["settings"], given.get("objective", ())))
         return found, command, rest

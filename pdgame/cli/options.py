@@ -2,21 +2,17 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import click
 
 from pdgame.cli.values import one_setting
-from pdgame.equilibrium.brouwer import RULES, SCHEDULES, Brouwer
-from pdgame.equilibrium.solve import Update
-from pdgame.errors import InputError
-from pdgame.formats.files import load
-from pdgame.formats.matrix import KINDS, stating
+from pdgame.core.errors import InputError
+from pdgame.equilibrium.dispatch import Update
+from pdgame.equilibrium.iteration.brouwer import RULES, SCHEDULES, Brouwer
+from pdgame.formats.games.arrays.matrix import KINDS, stating
+from pdgame.formats.games.files import load
 from pdgame.game.game import Game
-
-if TYPE_CHECKING:
-    from pdgame.cli.progress import Bar
-    from pdgame.report.plots.figures import Drawable
 
 Callback: TypeAlias = Callable[..., None]
 
@@ -118,33 +114,6 @@ def update_options(callback: Callback) -> Callback:
         callback(update=_update(rule, given), **options)
 
     return with_update
-
-
-def plot_option(callback: Callback) -> Callback:
-    """Add `--plot FILE`, which reaches the command as `plot`. A bad name fails before any work."""
-
-    @click.option(
-        "--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png, .svg or .pdf."
-    )
-    @functools.wraps(callback)
-    def with_plot(plot: str | None, **options: Any) -> None:
-        if plot is not None:
-            from pdgame.cli.plot_file import check_plot_file
-
-            check_plot_file(plot)
-        callback(plot=plot, **options)
-
-    return with_plot
-
-
-def draw(result: "Drawable", plot: str | None, bar: "Bar | None" = None) -> None:
-    """Draw a result, if `--plot` was given."""
-    if plot is not None:
-        from pdgame.report import plots
-
-        if bar:
-            bar.begin("Drawing")
-        plots.plot(result, plot)
 
 
 def load_game(source: str, settings: Sequence[str]) -> Game:

@@ -6,18 +6,22 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from pdgame.cli import remark
-from pdgame.cli.earlier import start_alike, would_be_lost
 from pdgame.cli.options import PATH, Callback
-from pdgame.errors import InputError
-from pdgame.formats.text import Draft, replacing, source_name
+from pdgame.cli.overwriting import start_alike, would_be_lost
+from pdgame.core.errors import InputError
+from pdgame.formats.text.files import Draft, replacing, source_name
 from pdgame.game.game import Game
-from pdgame.report.summary import is_large
-from pdgame.report.view import FORMATS, View, write
+from pdgame.report.equilibria.summary import is_large
+from pdgame.report.layout.view import FORMATS, View, write
+
+if TYPE_CHECKING:
+    from pdgame.cli.progress import Bar
+    from pdgame.report.plots.figures import Drawable
 
 _NOT_TEXT = (".docx", ".ods", ".pdf", ".png", ".svg", ".xls", ".xlsx")
 
@@ -182,3 +186,50 @@ def same_file(path: str, source: str) -> bool:
         )
     except (OSError, ValueError):
         return False
+
+
+def plot_option(callback: Callback) -> Callback:
+    """Add `--plot FILE`, which reaches the command as `plot`. A bad name fails before any work."""
+
+    @click.option(
+        "--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png, .svg or .pdf."
+    )
+    @functools.wraps(callback)
+    def with_plot(plot: str | None, **options: Any) -> None:
+        if plot is not None:
+            _check_plot_file(plot)
+        callback(plot=plot, **options)
+
+    return with_plot
+
+
+def draw(result: "Drawable", plot: str | None, bar: "Bar | None" = None) -> None:
+    """Draw a result, if `--plot` was given."""
+    if plot is not None:
+        from pdgame.report import plots
+
+        if bar:
+            bar.begin("Drawing")
+        plots.plot(result, plot)
+
+
+def _check_plot_file(plot: str) -> None:
+    """Refuse an unknown format, a place that cannot be written, or another file of the command."""
+    from pdgame.report.plots.files import format_of
+
+    format_of(plot)
+    folder = os.path.dirname(os.path.realpath(plot))
+    if os.path.isdir(plot) or not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        raise InputError(
+            f"--plot {plot}: cannot write a file there. Choose a folder that you can write to."
+        )
+    given = dict(click.get_current_context().params)
+    del given["plot"]
+    if os.path.realpath(given.pop("path", "-")) == os.path.realpath(plot):
+        raise InputError(f"--plot and -o both name {plot}. Give each its own file.")
+    for value in given.values():
+        words = value if isinstance(value, tuple) else [value]
+        if any(isinstance(word, str) and same_file(plot, word) for word in words):
+            raise InputError(f"--plot {plot} would overwrite an input. Choose another name.")
+    if would_be_lost(plot):
+        raise not_a_result("--plot", plot)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
-from pdgame.report.numbers import brief
+from pdgame.report.layout.numbers import brief
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from pdgame.errors import PdgameError
-from pdgame.signals import ENDINGS, handling
+from pdgame.core.errors import PdgameError
+from pdgame.core.signals import ENDINGS, handling
 
 T = TypeVar("T")
 

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from pdgame.batch.grid import Spaced
 from pdgame.batch.jobs import Setting
-from pdgame.equilibrium.solve import Beta
-from pdgame.errors import InputError
-from pdgame.formats.text import read_text
+from pdgame.core.errors import InputError
+from pdgame.equilibrium.betas import Beta
+from pdgame.formats.text.files import read_text
 
 DEFAULT_POINTS = 11
 MOST_WHOLE_STEPS = 200  # A longer range of whole numbers is not filled unasked.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from pdgame.compiled.entry import STARTED
+from pdgame.compiled.marks import STARTED
 
 _PACKAGE = Path(__file__).parents[1]
 

@@ -17,8 +17,6 @@ _LOAD_SECONDS = 0.6
 _COMPILE_SECONDS = 6.0
 _BATCH_SECONDS = 3.0  # Between the two, since a batch must not depend on what is cached.
 
-STARTED = time.time()  # No kernel was imported before this.
-
 _interpreted_seconds = 0.0
 
 # In a job of a batch: the number of jobs, the forced mode, and the work asked of each entry.
@@ -81,7 +79,7 @@ class Entry(Generic[P, R]):
 
     def _compile(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._compiled is None:
-            from pdgame.compiled.compiler import load_or_compile
+            from pdgame.compiled.numba.compiler import load_or_compile
 
             self._compiled = load_or_compile(self._function, args)
         return self._compiled(*args, **kwargs)

@@ -1,5 +1,6 @@
 """Decorators that list kernels for the compiler, and otherwise leave them as they are."""
 
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -8,6 +9,8 @@ import numpy as np
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
+
+STARTED = time.time()  # No kernel was imported before this.
 
 # What the compiler has yet to be told of.
 functions: list[tuple[Callable[..., Any], dict[str, Any]]] = []  # With their own options.

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from pdgame.arrays import Floats
-from pdgame.errors import InputError
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import InputError
 from pdgame.game.game import Game
 
 Beta: TypeAlias = float | Mapping[str, float]

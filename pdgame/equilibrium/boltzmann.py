@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import inlined_kernel
+from pdgame.compiled.linear import set_scaled
+from pdgame.core.arrays import Floats, Ints
 from pdgame.game.profile import totals
-from pdgame.linear import set_scaled
 
 
 @inlined_kernel

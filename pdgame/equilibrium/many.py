@@ -8,17 +8,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats
 from pdgame.compiled import Entry
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError, InputError
+from pdgame.core.seeds import checked_workers
 from pdgame.equilibrium.betas import checked_number
-from pdgame.equilibrium.drivers import DenseDriver, advance_dense
-from pdgame.equilibrium.principal import Care, new_task
+from pdgame.equilibrium.continuation.drivers import (
+    DenseDriver,
+    StepControl,
+    advance_dense,
+    new_workspace,
+)
+from pdgame.equilibrium.continuation.state import ARRIVED, AT_LIMIT, STATE
+from pdgame.equilibrium.request import Request
 from pdgame.equilibrium.solve import solve
-from pdgame.equilibrium.tracer import ARRIVED, AT_LIMIT, STATE
-from pdgame.equilibrium.watch import new_watch
-from pdgame.errors import ConvergenceError, InputError
-from pdgame.game.game import Game, check_payoffs
-from pdgame.game.terms import Terms
+from pdgame.game.game import Game
+from pdgame.game.limits import check_payoffs
+from pdgame.game.packed.terms import Terms, with_cells
 
 _MOST_STEPS = 1000  # A game that needs more is solved again on its own, with every safeguard.
 _SLICE_SECONDS = 500.0  # Of interpreted work, which compiled is a moment between interrupts.
@@ -44,18 +50,20 @@ def solve_many(
     """
     stack = _stack(payoffs)
     model = Game.from_arrays(*stack[0])
-    workers = new_watch(None, threads).threads or os.cpu_count() or 1
+    workers = checked_workers("threads", threads) or os.cpu_count() or 1
     betas = np.array([] if beta is None else [checked_number(beta)])
-    cells, first = stack.reshape(len(stack), -1), model.terms.first
+    cells, first = stack.reshape(len(stack), -1), model.payoffs.first
     cells.setflags(write=False)
     answers = np.empty((len(stack), first[-1] + 3))
-    each = DenseDriver(model.terms).expected_seconds(1.0, 1)
+    driver, packed = DenseDriver(model.payoffs), model.payoffs.packed
+    request = Request(model.payoffs, np.ones(len(payoffs)), betas, beta is None)
+    each = driver.expected_seconds(1.0, 1)
     run = _advance_each.sized(each * len(stack))
 
     def solve_slice(games: slice) -> None:
-        task = new_task(model.terms, np.ones(len(payoffs)), betas, beta is None, Care())
-        run(model.terms, cells[games], *task[:4], np.zeros(2 * len(cells[games]), STATE), task.rows,
-            answers[games], task.events)  # fmt: skip
+        work = new_workspace(request, driver.width, StepControl())
+        states = np.zeros(2 * len(cells[games]), STATE)
+        run(packed, cells[games], *work[:4], states, work.rows, answers[games], work.events)
 
     size = max(min(int(_SLICE_SECONDS / each), len(stack) // (4 * workers)), 1)
     solve_slice(slice(0, 0))  # So that one thread does the compiling.
@@ -95,10 +103,7 @@ def _advance_each(
 ) -> None:  # fmt: skip
     """Give each game one slice of steps. The last entry of its answer is 1 if that sufficed."""
     for g in range(len(cells)):
-        terms = Terms(
-            model.first, model.term_start, model.scope_start, model.scopes, model.table_start,
-            cells[g], model.successors, model.crowd,
-        )  # fmt: skip
+        terms = with_cells(model, cells[g])
         rows.fill(0.0)
         status = advance_dense(
             terms, shares, betas, fineness, resolution, states[2 * g : 2 * g + 2], rows,

@@ -12,15 +12,14 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pdgame.arrays import Floats, Ints, as_floats
+from pdgame.core.arrays import Floats, Ints, as_floats
+from pdgame.core.errors import InputError
 from pdgame.equilibrium.betas import refuse_models
 from pdgame.equilibrium.boltzmann import log_normalised
-from pdgame.equilibrium.response import ROUNDING
-from pdgame.errors import InputError
+from pdgame.equilibrium.verify import ROUNDING
 from pdgame.game.game import Game, check_game
+from pdgame.game.payoffs import Payoffs
 from pdgame.game.profile import Profile
-from pdgame.game.terms import Terms
-from pdgame.game.values import action_gains
 
 Play: TypeAlias = Sequence[ArrayLike] | Mapping[str, ArrayLike]
 
@@ -55,7 +54,7 @@ def rationality(game: Game, play: Play) -> Report:
     """
     check_game(game)
     refuse_models(game, "the measure of rationality")
-    return assess(game, Profile(checked_play(game, play), game.terms.first))
+    return assess(game, Profile(checked_play(game, play), game.payoffs.first))
 
 
 def checked_play(game: Game, play: Play) -> Floats:
@@ -82,20 +81,20 @@ def assess(
     At a checked equilibrium rationality equals β, so `equilibrium_at` stands in for a root that
     probabilities which have underflowed to 0 could no longer give.
     """
-    q, starts, sizes = profile.flat, game.terms.first[:-1], game.sizes
-    base, gains, magnitudes = action_gains(game.terms, q)
-    losses, ties = _losses(game.terms.first, gains, magnitudes, _LIMIT_TIE if limit else ROUNDING)
+    q, starts, sizes = profile.flat, game.payoffs.first[:-1], game.sizes
+    base, gains, magnitudes = game.payoffs.gains(q)
+    losses, ties = _losses(game.payoffs.first, gains, magnitudes, _LIMIT_TIE if limit else ROUNDING)
     all_tie = np.logical_and.reduceat(ties, starts)
     entropy = 0.0 - np.add.reduceat(q * np.log(q, where=q > 0, out=np.zeros_like(q)), starts)
     if equilibrium_at is None:
-        betas, cross_entropy = _fit_betas(q, np.where(ties, 0.0, losses), game.terms.first)
+        betas, cross_entropy = _fit_betas(q, np.where(ties, 0.0, losses), game.payoffs.first)
         divergence = np.maximum(cross_entropy - entropy, 0.0)
     else:
         betas, divergence = equilibrium_at, np.zeros(len(sizes))
     return Report(
         game,
         profile,
-        action_values=Profile(np.repeat(base, sizes) + gains, game.terms.first),
+        action_values=Profile(np.repeat(base, sizes) + gains, game.payoffs.first),
         payoff=base + np.add.reduceat(q * gains, starts),
         entropy=entropy,
         regret=np.add.reduceat(q * losses, starts),
@@ -105,9 +104,9 @@ def assess(
     )
 
 
-def best_response_gap(terms: Terms, q: Floats) -> float:
+def best_response_gap(payoffs: Payoffs, q: Floats) -> float:
     """The residual at an infinite β: the most probability on one action that is not a best."""
-    ties = _losses(terms.first, *action_gains(terms, q)[1:], _LIMIT_TIE)[1]
+    ties = _losses(payoffs.first, *payoffs.gains(q)[1:], _LIMIT_TIE)[1]
     return float(q[~ties].max(initial=0.0))
 
 

@@ -6,14 +6,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
 from pdgame.equilibrium.betas import each_beta
 from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.rationality import Report, assess
 from pdgame.equilibrium.stability import is_stable
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
-from pdgame.game.values import action_gains
 
 
 class Event(NamedTuple):
@@ -62,12 +61,12 @@ class Equilibrium:
     @cached_property
     def log_profile(self) -> Profile:
         """The logarithms of the probabilities, also of those too small to hold as numbers."""
-        q, first = self.profile.flat, self.game.terms.first
+        q, first = self.profile.flat, self.game.payoffs.first
         if self.modelled:
             return Profile(self.modelled.logs, first)
         if self.beta == np.inf:
             return Profile(np.log(q, where=q > 0, out=np.full(len(q), -np.inf)), first)
-        scores = np.repeat(self.betas, self.game.sizes) * action_gains(self.game.terms, q)[1]
+        scores = np.repeat(self.betas, self.game.sizes) * self.game.payoffs.gains(q)[1]
         return Profile(np.log(q, where=q > 1e-4, out=log_normalised(first, scores)), first)
 
     @cached_property

@@ -5,12 +5,11 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from pdgame.arrays import Floats, Ints
-from pdgame.game.couplings import Couplings
+from pdgame.core.arrays import Floats, Ints
 from pdgame.game.game import Game
-from pdgame.game.terms import Terms
+from pdgame.game.payoffs import Payoffs, Slopes
 
-MOST_DENSE_ACTIONS = 1500  # In play. Eigenvalues cost the cube of this: a few seconds.
+_MOST_DENSE = 1500  # In play. Eigenvalues cost the cube of this: a few seconds.
 _MOST_SPARSE_ENTRIES = 3_000_000
 _SPARSE_TOLERANCE = 1e-3
 
@@ -20,11 +19,11 @@ def is_stable(game: Game, q: Floats, betas: Floats) -> bool | None:
 
     None when so many actions are in play that this cannot be told.
     """
-    couplings, live = Couplings(game.terms), _in_play(game.terms, q, betas)
-    if len(live) <= MOST_DENSE_ACTIONS:
+    payoffs = game.payoffs
+    couplings, live = payoffs.slopes(), _in_play(payoffs, q, betas)
+    if len(live) <= _MOST_DENSE:
         return all_decay(growth_rates(couplings, q, betas))
-    entries = len(game.terms.scopes) * int(game.sizes.max()) ** 2 // 2
-    if game.terms.crowd or entries > _MOST_SPARSE_ENTRIES:
+    if not payoffs.is_local or payoffs.slope_count > _MOST_SPARSE_ENTRIES:
         return None
     return _is_stable_sparse(couplings, q, betas, live)
 
@@ -35,46 +34,46 @@ def all_decay(rates: NDArray[np.complex128]) -> bool:
     return bool(rates.real.max() < 1 - 1e-12)
 
 
-def rates_of(jacobian: Floats, crowd: int) -> NDArray[np.complex128]:
+def rates_of(jacobian: Floats, copies: int) -> NDArray[np.complex128]:
     """Its eigenvalues, with those of a symmetric game's asymmetric modes."""
     rates = np.linalg.eigvals(jacobian).astype(np.complex128)
     # In a crowd, the modes in which some players rise as others fall have the opposite rates.
-    return np.concatenate([rates, -rates / (crowd - 1)]) if crowd > 1 else rates
+    return np.concatenate([rates, -rates / (copies - 1)]) if copies > 1 else rates
 
 
-def growth_rates(couplings: Couplings, q: Floats, betas: Floats) -> NDArray[np.complex128]:
+def growth_rates(couplings: Slopes, q: Floats, betas: Floats) -> NDArray[np.complex128]:
     """The eigenvalues of the Jacobian of B."""
-    live = _in_play(couplings.terms, q, betas)
-    return rates_of(response_jacobian(couplings, q, betas, live), couplings.terms.crowd)
+    live = _in_play(couplings.payoffs, q, betas)
+    return rates_of(response_jacobian(couplings, q, betas, live), couplings.payoffs.copies)
 
 
-def response_jacobian(couplings: Couplings, q: Floats, betas: Floats, live: Ints) -> Floats:
+def response_jacobian(couplings: Slopes, q: Floats, betas: Floats, live: Ints) -> Floats:
     """A matrix over the `live` actions that has the eigenvalues of the Jacobian of B at q.
 
     The Jacobian is β·Σ·U, with Σ the covariance of each player's action and U the derivatives of
     the action values. Σ factors as R·Rᵀ, and β·Rᵀ·U·R is better balanced.
     """
-    terms, place = couplings.terms, np.full(len(q), -1)
+    payoffs, place = couplings.payoffs, np.full(len(q), -1)
     place[live] = np.arange(len(live))
     rows, columns, entries = couplings(q)
     rows, columns = place[rows], place[columns]
     kept = (rows >= 0) & (columns >= 0)
     matrix = np.zeros((len(live), len(live)))
     np.add.at(matrix, (rows[kept], columns[kept]), entries[kept])
-    owners = np.searchsorted(terms.first, live, side="right") - 1
-    starts = np.searchsorted(live, terms.first[:-1])
+    owners = np.searchsorted(payoffs.first, live, side="right") - 1
+    starts = np.searchsorted(live, payoffs.first[:-1])
     matrix -= np.add.reduceat(q[live, None] * matrix, starts)[owners]
     roots = np.sqrt(q[live])
     return np.asarray((betas[owners] * roots)[:, None] * matrix / roots)
 
 
-def _in_play(terms: Terms, q: Floats, betas: Floats) -> Ints:
-    spread = np.ptp(terms.cells) if len(terms.cells) else 0.0
-    stiffness = float(betas.max() * spread) * max(terms.crowd, 1)
+def _in_play(payoffs: Payoffs, q: Floats, betas: Floats) -> Ints:
+    spread = np.ptp(payoffs.numbers) if len(payoffs.numbers) else 0.0
+    stiffness = float(betas.max() * spread) * payoffs.copies
     return np.flatnonzero(q > 1e-14 / (1 + min(stiffness, 1e100)) ** 2)
 
 
-def _is_stable_sparse(couplings: Couplings, q: Floats, betas: Floats, live: Ints) -> bool | None:
+def _is_stable_sparse(couplings: Slopes, q: Floats, betas: Floats, live: Ints) -> bool | None:
     """No eigenvalue of `response_jacobian` lies further right than the largest of its symmetric
     part, which Lanczos steps find surely. That settles potential and zero-sum games. Otherwise an
     eigenvalue that Arnoldi steps find past 1 shows instability, and one short of it shows nothing.
@@ -82,8 +81,8 @@ def _is_stable_sparse(couplings: Couplings, q: Floats, betas: Floats, live: Ints
     from scipy.sparse import csr_array
     from scipy.sparse.linalg import ArpackError, LinearOperator, eigs, eigsh
 
-    rows, columns, entries = couplings(q)
-    owners, roots = np.searchsorted(couplings.terms.first, live, side="right") - 1, np.sqrt(q[live])
+    payoffs, (rows, columns, entries) = couplings.payoffs, couplings(q)
+    owners, roots = np.searchsorted(payoffs.first, live, side="right") - 1, np.sqrt(q[live])
     slopes = csr_array((entries, (rows, columns)), shape=(len(q), len(q)))[live][:, live]
     matrix = csr_array(slopes.multiply((betas[owners] * roots)[:, None]).multiply(1 / roots))
 

@@ -7,13 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints, as_floats
-from pdgame.errors import InputError
+from pdgame.core.arrays import Floats, Ints, as_floats, offsets
+from pdgame.core.errors import InputError
+from pdgame.core.messages import listed, quoted
 from pdgame.game.game import Game
-from pdgame.game.spread import payoff_spreads
 from pdgame.game.symmetry import symmetry_of
-from pdgame.game.terms import offsets
-from pdgame.messages import listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +88,7 @@ class Choices:
 
 def beta_unit(game: Game) -> float:
     """About the β at which payoffs begin to matter."""
-    return 1 / (float(payoff_spreads(game.terms).max()) or 1.0)
+    return 1 / (float(game.payoffs.spreads.max()) or 1.0)
 
 
 def _checked_counts(name: str, size: int, counts: ArrayLike) -> Floats:

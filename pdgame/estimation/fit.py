@@ -8,19 +8,21 @@ from typing import Unpack
 import numpy as np
 from scipy.special import chdtrc, fdtrc, xlogy
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError, InputError
+from pdgame.core.messages import located
+from pdgame.core.seeds import checked_seed
 from pdgame.equilibrium.stability import is_stable
-from pdgame.errors import ConvergenceError, InputError
-from pdgame.estimation import remarks, uncertainty
-from pdgame.estimation.arcs import Atlas
-from pdgame.estimation.bootstrap import bootstrap
+from pdgame.estimation import remarks
 from pdgame.estimation.choices import Choices
-from pdgame.estimation.empirical import check_all_observed
-from pdgame.estimation.ladder import Ascent, ascend
-from pdgame.estimation.model import Model
+from pdgame.estimation.inference import uncertainty
+from pdgame.estimation.inference.bootstrap import bootstrap
+from pdgame.estimation.inference.resample import Resampler, percentile_interval, student_reach
 from pdgame.estimation.options import Options, Settings
 from pdgame.estimation.pooling import as_given, pooled
-from pdgame.estimation.resample import Resampler, percentile_interval, student_reach
+from pdgame.estimation.predictors.branch_segments import Atlas
+from pdgame.estimation.predictors.empirical import check_all_observed
+from pdgame.estimation.predictors.logit import Model
 from pdgame.estimation.result import (
     NO_INTERVAL,
     Alternative,
@@ -32,10 +34,9 @@ from pdgame.estimation.result import (
     Status,
 )
 from pdgame.estimation.score import Score
-from pdgame.estimation.search import Summit, search
+from pdgame.estimation.search.beta_grid import Ascent, ascend
+from pdgame.estimation.search.multistart import Summit, search
 from pdgame.game.profile import Profile
-from pdgame.messages import located
-from pdgame.seeds import checked_seed
 
 
 def fit_choices(choices: Choices, **options: Unpack[Options]) -> Fit:
@@ -280,7 +281,9 @@ def _predictions(model: Model, summit: Summit | Ascent) -> Iterator[Prediction]:
         else:
             result = model.solved(theta, game)
             kind, stable = result.branch, result.stable
-        plays = (Profile(flat, game.terms.first) for flat in (choices.counts[part], observed[part]))
+        plays = (
+            Profile(flat, game.payoffs.first) for flat in (choices.counts[part], observed[part])
+        )
         counts, frequencies = plays
-        predicted = Profile(q, game.terms.first)
+        predicted = Profile(q, game.payoffs.first)
         yield Prediction(own.name, game, counts, frequencies, predicted, kind, stable)

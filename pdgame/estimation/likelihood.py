@@ -8,20 +8,20 @@ from functools import lru_cache
 
 import numpy as np
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError, InputError
+from pdgame.core.messages import quoted
 from pdgame.equilibrium.betas import Beta, checked_beta, each_beta
-from pdgame.equilibrium.branches import MOST_ACTIONS
+from pdgame.equilibrium.branches.search import MOST_ACTIONS
 from pdgame.equilibrium.solve import solve
-from pdgame.errors import ConvergenceError, InputError
-from pdgame.estimation.arcs import Arc, Atlas
 from pdgame.estimation.choices import Choices, beta_unit
-from pdgame.estimation.climb import FARTHEST
-from pdgame.estimation.empirical import check_all_observed, response_arc
 from pdgame.estimation.options import Settings
 from pdgame.estimation.pooling import pooled
+from pdgame.estimation.predictors.branch_segments import Arc, Atlas
+from pdgame.estimation.predictors.empirical import check_all_observed, response_arc
 from pdgame.estimation.score import Score, floored
+from pdgame.estimation.search.fisher_scoring import FARTHEST
 from pdgame.game.game import Game
-from pdgame.messages import quoted
 
 _SLACK = 1e-6  # Relative, in β: an estimate may be at the very end of its arc.
 
@@ -50,7 +50,9 @@ def likelihood_of(
     total = 0.0
     for own in choices.treatments:
         game = own.game
-        score = Score(own.counts.sum(axis=0), game.terms.first, settings.method == "least-squares")
+        score = Score(
+            own.counts.sum(axis=0), game.payoffs.first, settings.method == "least-squares"
+        )
         found = map(floored, _candidates(game, _asked(game, beta), score, settings))
         total += score.log_likelihood(max(found, key=score))
     return total
@@ -74,7 +76,7 @@ def _candidates(
     game: Game, beta: float | dict[str, float] | None, score: Score, settings: Settings
 ) -> Iterator[Floats]:
     is_empirical = settings.method == "empirical"
-    if beta is None or game.models or (game.terms.first[-1] > MOST_ACTIONS and not is_empirical):
+    if beta is None or game.models or (game.payoffs.size > MOST_ACTIONS and not is_empirical):
         yield solve(game, beta).log_profile.flat
         return
     betas = each_beta(game, beta)

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-from pdgame.equilibrium.watch import MOST_AT_ONCE
-from pdgame.errors import InputError
-from pdgame.messages import check_choice
-from pdgame.seeds import checked_seed, checked_whole
+from pdgame.core.errors import InputError
+from pdgame.core.messages import check_choice
+from pdgame.core.seeds import MOST_WORKERS, checked_seed, checked_whole
 
 BRANCHES = ("stable", "principal", "all")
 METHODS = ("mle", "least-squares", "empirical")
@@ -51,4 +50,4 @@ class Settings:
                 f"got {self.draws}. Use 0 for no bootstrap."
             )
         checked_seed(self.seed)
-        checked_whole("jobs", self.jobs, 1, MOST_AT_ONCE)
+        checked_whole("jobs", self.jobs, 1, MOST_WORKERS)

@@ -10,9 +10,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from pdgame.errors import InputError
+from pdgame.core.errors import InputError
 from pdgame.estimation.choices import Choices, Treatment
-from pdgame.estimation.model import nudged
+from pdgame.estimation.predictors.logit import nudged
 from pdgame.estimation.result import Prediction
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile, totals
@@ -34,7 +34,11 @@ def as_given(prediction: Prediction, given: Treatment, values: dict[str, float])
     if len(prediction.game.players) == len(given.game.players):
         return prediction
     game = given.game.at(**{k: v for k, v in values.items() if k in given.game.parameters})
-    symmetry, first, counts = _symmetry(given.game, ()), game.terms.first, given.counts.sum(axis=0)
+    symmetry, first, counts = (
+        _symmetry(given.game, ()),
+        game.payoffs.first,
+        given.counts.sum(axis=0),
+    )
     assert symmetry
     with np.errstate(invalid="ignore"):
         observed = counts / totals(first, counts)
@@ -45,7 +49,7 @@ def as_given(prediction: Prediction, given: Treatment, values: dict[str, float])
 
 
 def _pooled(own: Treatment, parameters: tuple[str, ...]) -> Treatment:
-    is_seen = totals(own.game.terms.first, own.counts.sum(axis=0)).all()
+    is_seen = totals(own.game.payoffs.first, own.counts.sum(axis=0)).all()
     if is_seen or not (symmetry := _symmetry(own.game, parameters)):
         return own
     return replace(own, game=symmetry.game, counts=symmetry.pooled(own.counts))

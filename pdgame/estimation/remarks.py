@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from pdgame.arrays import Floats
-from pdgame.estimation.model import Model, Point
+from pdgame.core.arrays import Floats
+from pdgame.core.messages import counted
+from pdgame.estimation.predictors.logit import Model, Point
 from pdgame.estimation.result import Curve, Estimate, Prediction
 from pdgame.estimation.score import RULED_OUT
-from pdgame.messages import counted
 
 FEW_DEGREES = 4
 
@@ -56,7 +56,7 @@ def on_equilibria(treatments: Sequence[Prediction]) -> Iterator[str]:
         return "" if len(names) == len(treatments) else f" in {'; '.join(names)}"
 
     if unstable := [own.name for own in treatments if own.stable is False]:
-        crowds = all(own.game.terms.crowd for own in treatments)
+        crowds = all(own.game.payoffs.is_pooled for own in treatments)
         cause = "slow adjustment would leave it" + ", if players can come to differ" * crowds
         yield f"The fitted equilibrium is unstable{where(unstable)}: {cause}."
     if annealed := [own.name for own in treatments if own.branch == "annealed"]:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 

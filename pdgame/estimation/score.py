@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
+from pdgame.core.arrays import Floats, Ints
 from pdgame.game.profile import totals
 
 CRITICAL_DROP = 1.920729410347062  # Half the 95% point of χ² with one degree of freedom.

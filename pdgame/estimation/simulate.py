@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from pdgame.arrays import Floats
-from pdgame.equilibrium.solve import Beta, solve
-from pdgame.equilibrium.watch import OutOfTimeError, new_watch
-from pdgame.errors import InputError
+from pdgame.core.arrays import Floats
+from pdgame.core.deadline import Deadline
+from pdgame.core.errors import InputError, OutOfTimeError
+from pdgame.core.messages import counted
+from pdgame.core.seeds import checked_seed, checked_whole
+from pdgame.equilibrium.betas import Beta
+from pdgame.equilibrium.solve import solve
 from pdgame.estimation.choices import Choices, Treatment
 from pdgame.game.game import Game, check_game
-from pdgame.messages import counted
-from pdgame.seeds import checked_seed, checked_whole
 
 MOST_COUNTS = 50_000_000
 MOST_CHOICES = 10**15
@@ -43,25 +44,25 @@ def simulate(
         raise InputError("simulate needs the true β. Add it, as in --beta 2.")
     choices = checked_whole("choices", choices, 1, MOST_CHOICES)
     if groups is not None:
-        groups = checked_whole("groups", groups, 1, MOST_COUNTS // int(game.terms.first[-1]))
+        groups = checked_whole("groups", groups, 1, MOST_COUNTS // game.payoffs.size)
     if not 0 <= correlation < 1:
         raise InputError(f"the correlation must be at least 0 and below 1, got {correlation}.")
     if correlation and groups is None:
         raise InputError("the correlation is within groups. Give their number with --groups.")
-    rng, watch = np.random.default_rng(checked_seed(seed)), new_watch(time_limit)
+    rng, deadline = np.random.default_rng(checked_seed(seed)), Deadline(time_limit)
     axes, treatments = grid or {}, []
     for number, values in enumerate(itertools.product(*axes.values())):
         settings = dict(zip(axes, values, strict=True))
         member, size = game.at(**settings), groups or 1
-        if (number + 1) * size * int(member.terms.first[-1]) > MOST_COUNTS:
+        if (number + 1) * size * member.payoffs.size > MOST_COUNTS:
             raise InputError(
                 f"the data would hold over {MOST_COUNTS:,} counts. Use fewer groups or treatments."
             )
-        if watch.is_over:
+        if deadline.is_over:
             raise OutOfTimeError(
                 f"time ran out after {counted(number, 'treatment')}. Raise the time limit."
             )
-        profile = solve(member, beta, time_limit=watch.seconds_left()).profile
+        profile = solve(member, beta, time_limit=deadline.seconds_left()).profile
         shares = (_shares(q, size, correlation, rng) for q in profile)
         counts = np.hstack([rng.multinomial(choices, own) for own in shares]).astype(np.float64)
         labels = tuple(str(number * size + k + 1) for k in range(groups or 0))

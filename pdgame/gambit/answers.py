@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
 from pdgame.equilibrium.boltzmann import softmax
 from pdgame.equilibrium.rationality import Report, rationality
 from pdgame.game.game import Game
@@ -39,7 +39,7 @@ class Answer:
 
 def check(game: Game, payoffs: Floats, flat: Floats, betas: Floats | None) -> Answer:
     """Judge a profile as a logit equilibrium at each player's β, or without them as Nash."""
-    profile = Profile(flat, game.terms.first)
+    profile = Profile(flat, game.payoffs.first)
     if not all(q.min() >= -TOLERANCE and abs(q.sum() - 1) <= TOLERANCE for q in profile):
         return Answer(profile, math.nan, math.inf)
     report = rationality(game, [q.clip(min=0) for q in profile])

@@ -9,12 +9,14 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from pdgame.arrays import Floats
-from pdgame.equilibrium.solve import Beta, solve
-from pdgame.errors import ConvergenceError, InputError
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError, InputError
+from pdgame.equilibrium.betas import Beta
+from pdgame.equilibrium.solve import solve
 from pdgame.gambit.answers import Answer, check, distinct
 from pdgame.gambit.process import Attempt, GambitProcess, require_pygambit
-from pdgame.game.game import MAX_TABLE_PLAYERS, Game, check_game
+from pdgame.game.game import Game, check_game
+from pdgame.game.limits import MAX_TABLE_PLAYERS
 
 MAX_EXPANSION = 5_000_000  # Payoffs in the full table of a graphical or symmetric game.
 OURS = "pdgame"
@@ -143,7 +145,7 @@ def _models(game: Game) -> str:
 
 
 def _expanded(game: Game) -> Game:
-    if not game.terms.is_counting and not game.terms.is_graphical:
+    if game.payoffs.is_tabular and not game.payoffs.is_local:
         return game
     sizes = np.broadcast_to(game.sizes, game.count)
     if game.count > MAX_TABLE_PLAYERS or game.count * math.prod(sizes.tolist()) > MAX_EXPANSION:
@@ -182,13 +184,13 @@ def _anneal(game: Game, beta: Beta | None, time_limit: float) -> Attempt:
     except ConvergenceError as error:
         seconds = time.perf_counter() - start
         return Attempt("timed_out" if seconds >= time_limit else "failed", [], seconds, str(error))
-    flat = np.tile(result.profile.flat, game.terms.crowd or 1)
+    flat = np.tile(result.profile.flat, game.payoffs.copies)
     return Attempt("done", [flat], time.perf_counter() - start)
 
 
 def _each_beta(game: Game, beta: Beta) -> Floats:
     each = [beta[name] if isinstance(beta, Mapping) else beta for name in game.players]
-    return np.array(each * (game.terms.crowd or 1), dtype=np.float64)
+    return np.array(each * game.payoffs.copies, dtype=np.float64)
 
 
 def _with_one_beta(payoffs: Floats, betas: Floats | None) -> tuple[Floats, float | None]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pygambit
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
 
 
 def gambit_table(payoffs: Floats) -> Any:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import InputError
 from pdgame.equilibrium.betas import refuse_models
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.errors import InputError
 from pdgame.gambit.process import require_pygambit
-from pdgame.game.game import Game, check_table_size
+from pdgame.game.game import Game
+from pdgame.game.limits import check_table_size
 
 TREE_NOTE = "This is the tree's reduced strategic form: an action is a plan for the whole game."
 
@@ -45,7 +46,7 @@ def to_gambit(source: Game | Equilibrium) -> Any:
     from pdgame.gambit.convert import gambit_table
 
     if isinstance(source, Equilibrium):
-        profile = [q.tolist() for q in source.profile] * (source.game.terms.crowd or 1)
+        profile = [q.tolist() for q in source.profile] * source.game.payoffs.copies
         return to_gambit(source.game).mixed_strategy_profile(data=profile)
     if not isinstance(source, Game):
         raise InputError(f"expected a Game or an Equilibrium, got {type(source).__name__}.")

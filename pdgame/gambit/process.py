@@ -16,8 +16,8 @@ from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from typing import IO, Any, Literal, NamedTuple, TypeAlias
 
-from pdgame.arrays import Floats
-from pdgame.errors import InputError
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import InputError
 
 INSTALL = 'pip install "pygambit>=17.0.0b2"'
 START_LIMIT = 60.0  # Seconds to import pygambit and build the game, unless a solver gets more.

@@ -1,46 +1,35 @@
 """The game type."""
 
-import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints, as_floats
-from pdgame.errors import InputError
-from pdgame.game.counts import tabulate
-from pdgame.game.labels import Names
-from pdgame.game.terms import Terms, frozen, pack_normal_form, unpack
+from pdgame.core.arrays import Floats, Ints, as_floats
+from pdgame.core.errors import InputError
+from pdgame.game.labels import Names, checked_labels
+from pdgame.game.limits import check_payoffs, check_table_size, float_array
+from pdgame.game.parts import Parameters, Parts
+from pdgame.game.tables.packing import pack_normal_form
 
 if TYPE_CHECKING:
-    from pdgame.game.behaviour import Models
-    from pdgame.game.counting import GivenRules
-    from pdgame.game.outcomes import HeadCounts, Outcomes
-
-Parameters: TypeAlias = Mapping[str, float | Floats]
-
-MAX_PAYOFFS = 100_000_000  # In a full table: 800 MB.
-MAX_TABLE_PLAYERS = 60  # An axis each, and NumPy allows 64.
-MAX_PAYOFF_SIZE = 1e150  # Sums, differences and squares of payoffs stay finite.
+    from pdgame.game.builders.count_rules import GivenRules
+    from pdgame.game.player_models.behaviour import Models
+    from pdgame.game.player_models.outcomes import HeadCounts, Outcomes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Game:
-    """Players, their actions, and payoffs as a sum of terms. A game never changes.
+class Game(Parts):
+    """Players, their actions, and their payoffs. A game never changes.
 
     `family` builds the game for other values of `parameters`; `at` calls it.
     """
 
-    players: Sequence[str]
-    actions: Sequence[Sequence[str]]  # The labels of player i's actions are actions[i].
-    terms: Terms
     title: str = ""
     parameters: Parameters = field(default_factory=dict)
     family: "Callable[[Parameters], Game] | None" = None
-    notes: tuple[str, ...] = ()  # What the user should know about how the input was understood.
     sources: tuple[str, ...] = ()  # The files that the game's own file names: an edge list.
     models: "Models | None" = None  # None if everyone has the plain Boltzmann response.
     # Where one person makes several moves, each is a player here, and this names that person.
@@ -48,6 +37,11 @@ class Game:
     outcomes: "Outcomes | None" = None  # What the moves lead to, if they are not the outcome.
     head_counts: "HeadCounts | None" = None
     rewrites: tuple[str, ...] = ()  # The keys of the models that are written into the terms.
+
+    @classmethod
+    def of(cls, parts: Parts, title: str = "") -> "Game":
+        """The game of a builder's parts."""
+        return cls(parts.players, parts.actions, parts.payoffs, parts.notes, title)
 
     @classmethod
     def from_arrays(
@@ -73,7 +67,7 @@ class Game:
             checked_labels(None if actions is None else actions[i], size, f"action of {names[i]}")
             for i, size in enumerate(shape)
         )
-        return cls(names, labels, pack_normal_form(stacked), title)
+        return cls(names, labels, pack_normal_form(stacked), title=title)
 
     @classmethod
     def polymatrix(
@@ -95,9 +89,9 @@ class Game:
         >>> Game.polymatrix([[0, 1], [1, 2]], np.eye(2), np.eye(2))
         <Game: 3 players, 6 actions>
         """
-        from pdgame.game.polymatrix import polymatrix
+        from pdgame.game.builders.polymatrix import polymatrix
 
-        return polymatrix(edges, forward, backward, players, actions, title)
+        return cls.of(polymatrix(edges, forward, backward, players, actions), title)
 
     @classmethod
     def network(
@@ -121,10 +115,10 @@ class Game:
         >>> Game.network([[0, 1], [1, 2]], {"give": 1, "ride": "2 * (give > 0)"})
         <Game: 3 players, 6 actions>
         """
-        from pdgame.game.network import network
+        from pdgame.game.builders.network import network
 
-        game = network(graph, payoffs, players, actions, weights, combine, directed)
-        return replace(game, title=title)
+        parts = network(graph, payoffs, players, actions, weights, combine, directed)
+        return cls.of(parts, title)
 
     @classmethod
     def symmetric(
@@ -138,9 +132,9 @@ class Game:
         >>> Game.symmetric(100, {"go": lambda others: 60 - others["go"], "stay": 0}).count
         100
         """
-        from pdgame.game.counting import Rules, symmetric_game
+        from pdgame.game.builders.count_rules import Rules, symmetric_game
 
-        return replace(symmetric_game(players, Rules.of(payoffs), {}, name), title=title)
+        return cls.of(symmetric_game(players, Rules.of(payoffs), {}, name), title)
 
     @classmethod
     def from_terms(
@@ -155,14 +149,14 @@ class Game:
         >>> Game.from_terms({"A": ["x", "y"], "B": ["x", "y"]}, [("A", ["A", "B"], np.eye(2))])
         <Game: 2 players, 4 actions>
         """
-        from pdgame.game.graphical import from_terms
+        from pdgame.game.builders.graphical import from_terms
 
-        return from_terms(players, terms, title)
+        return cls.of(from_terms(players, terms), title)
 
     @property
     def count(self) -> int:
         """How many players there are. A symmetric game lists one, who stands for them all."""
-        return self.terms.crowd or len(self.players)
+        return self.payoffs.copies * len(self.players)
 
     @property
     def needs_beta(self) -> bool:
@@ -172,7 +166,7 @@ class Game:
     @property
     def sizes(self) -> Ints:
         """How many actions each player has."""
-        return np.diff(self.terms.first)
+        return self.payoffs.sizes
 
     def at(self, /, **values: ArrayLike) -> "Game":
         """The same game with other values for some of its parameters."""
@@ -194,7 +188,7 @@ class Game:
         check_table_size(sizes)
         shape = sizes.tolist()
         payoffs = np.zeros((len(shape), *shape))
-        for owner, scope, table in (tabulate if self.terms.is_counting else unpack)(self.terms):
+        for owner, scope, table in self.payoffs.tables():
             axes = [size if player in scope else 1 for player, size in enumerate(shape)]
             payoffs[owner] += table.transpose(np.argsort(scope)).reshape(axes)
         return payoffs
@@ -208,32 +202,32 @@ class Game:
         if given.shape != (len(self.players),) or not np.isfinite(given).all():
             raise InputError(f"give one finite factor for each player, got {factors!r:.60}.")
         if models is not None:
-            from pdgame.game.rescaling import scaled_models
+            from pdgame.game.player_models.rescaling import scaled_models
 
             models = scaled_models(models, factors)
-        terms = scaled_terms(self.terms, factors)
-        return replace(self, terms=terms, models=models, parameters={}, family=None, notes=())
+        payoffs = self.payoffs.scaled(factors)
+        return replace(self, payoffs=payoffs, models=models, parameters={}, family=None, notes=())
 
     def expand(self) -> "Game":
         """The same game in normal form. The players of a symmetric game are numbered from 1."""
-        terms, models = pack_normal_form(self.to_arrays()), self.models
+        payoffs, models = pack_normal_form(self.to_arrays()), self.models
         names, actions = tuple(self.players), tuple(self.actions)
-        if copies := self.terms.crowd:
+        if (copies := self.payoffs.copies) > 1:
             names, actions = tuple(Names(range(1, copies + 1))), actions * copies
         if models is not None:
-            tables = (replace(self, terms=further).to_arrays() for further in models.objectives)
+            tables = (replace(self, payoffs=further).to_arrays() for further in models.objectives)
             models = replace(
                 models,
-                behaviours=tuple(models.behaviours) * (copies or 1),
+                behaviours=tuple(models.behaviours) * copies,
                 objectives=tuple(map(pack_normal_form, tables)),
                 masks=None,
             )
-        game = replace(self, players=names, actions=actions, terms=terms, models=models)
+        game = replace(self, players=names, actions=actions, payoffs=payoffs, models=models)
         return replace(game, parameters={}, family=None, sources=())
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
-        return f"<Game{title}: {self.count} players, {self.terms.first[-1]} actions>"
+        return f"<Game{title}: {self.count} players, {self.payoffs.size} actions>"
 
 
 def check_game(game: object) -> None:
@@ -245,58 +239,6 @@ def check_game(game: object) -> None:
             f"expected a pdgame.Game, got {name}. Use pdgame.load(path), "
             "pdgame.from_gambit(game) or pdgame.Game.from_arrays(...)."
         )
-
-
-def scaled_terms(terms: Terms, factors: Sequence[float]) -> Terms:
-    """The terms with each player's tables multiplied by its factor."""
-    from pdgame.game.subgames import restrict
-
-    if not terms.crowd:  # Every term gets a table of its own.
-        terms = restrict(terms, np.arange(len(terms.first) - 1), np.zeros(terms.first[-1]))
-    bounds = np.append(terms.table_start, len(terms.cells))[terms.term_start]
-    return frozen(terms._replace(cells=terms.cells * np.repeat(factors, np.diff(bounds))))
-
-
-def check_table_size(sizes: Sequence[int] | Ints) -> None:
-    """Refuse a full table for these numbers of actions, if too large, before it is built."""
-    if len(sizes) > MAX_TABLE_PLAYERS:
-        raise InputError(
-            f"a full payoff table holds at most {MAX_TABLE_PLAYERS} players, "
-            f"and this game has {len(sizes):,}."
-        )
-    count = len(sizes) * math.prod(int(size) for size in sizes)
-    if count > MAX_PAYOFFS:
-        shown = f"{count:,}" if count < 10**15 else f"about 1e{math.log10(count):.0f}"
-        raise InputError(
-            f"the full table of this game has {shown} payoffs, and the limit is {MAX_PAYOFFS:,}."
-        )
-
-
-def check_payoffs(payoffs: Floats) -> None:
-    """Refuse a payoff that is not finite, or so large that arithmetic on it would not be."""
-    if payoffs.size and not -MAX_PAYOFF_SIZE <= payoffs.min() <= payoffs.max() <= MAX_PAYOFF_SIZE:
-        place = np.argwhere(~(np.abs(payoffs) <= MAX_PAYOFF_SIZE))[0]
-        raise InputError(
-            f"the payoff at index {place.tolist()} is {payoffs[tuple(place)]}. "
-            f"Payoffs must be finite, and at most {MAX_PAYOFF_SIZE:g} in size."
-        )
-
-
-def check_payoff_count(count: int, noun: str = "payoffs") -> None:
-    """Refuse local tables that are too large in all, before they are built."""
-    if count > MAX_PAYOFFS:
-        raise InputError(
-            f"the game has more than {MAX_PAYOFFS:,} {noun} in all, which is the limit. "
-            "Use fewer players or actions."
-        )
-
-
-def float_array(payoffs: ArrayLike) -> Floats:
-    """Payoffs as an array, without a copy if they are one."""
-    try:
-        return np.asarray(payoffs, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"payoffs must be rectangular arrays of numbers: {error}") from None
 
 
 def _stack(payoffs: Sequence[ArrayLike]) -> Floats:
@@ -311,16 +253,6 @@ def _stack(payoffs: Sequence[ArrayLike]) -> Floats:
     stacked = np.array(tables, order="C")
     check_payoffs(stacked)
     return stacked
-
-
-def checked_labels(given: Sequence[str] | None, count: int, kind: str) -> tuple[str, ...]:
-    labels = tuple(map(str, range(1, count + 1) if given is None else given))
-    if len(labels) != count:
-        raise InputError(f"expected {count} names, one for each {kind}, got {len(labels)}.")
-    if len(set(labels)) != count:
-        repeated = Counter(labels).most_common(1)[0][0]
-        raise InputError(f"more than one {kind} is named {repeated!r}. Give each its own name.")
-    return labels
 
 
 def _parameter(name: str, value: ArrayLike) -> float | Floats:

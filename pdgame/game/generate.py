@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pdgame.arrays import Floats
-from pdgame.errors import InputError
-from pdgame.game import random_graphs
-from pdgame.game.game import Game, check_payoff_count, check_table_size
-from pdgame.game.graphs import Graph, check_graph_size, ring, simplified, torus
-from pdgame.messages import check_choice
-from pdgame.seeds import checked_seed, checked_whole
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import InputError
+from pdgame.core.messages import check_choice
+from pdgame.core.seeds import checked_seed, checked_whole
+from pdgame.game.builders import random_graphs
+from pdgame.game.builders.graphs import Graph, check_graph_size, ring, simplified, torus
+from pdgame.game.game import Game
+from pdgame.game.limits import check_payoff_count, check_table_size
 
 KINDS = ("random", "zero-sum", "potential", "covariant")
 GRAPHS = ("ring", "torus", "tree", "random", "scale-free")

@@ -1,10 +1,13 @@
-"""Sequences of labels that keep no Python object for each player."""
+"""Labels, and sequences of them that keep no Python object for each player."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, TypeVar, overload
 
 from numpy.typing import NDArray
+
+from pdgame.core.errors import InputError
 
 T = TypeVar("T")
 
@@ -58,3 +61,13 @@ class Repeated(Sequence[T]):
 
     def __repr__(self) -> str:
         return f"Repeated({self.item!r}, {self._times})"
+
+
+def checked_labels(given: Sequence[str] | None, count: int, kind: str) -> tuple[str, ...]:
+    labels = tuple(map(str, range(1, count + 1) if given is None else given))
+    if len(labels) != count:
+        raise InputError(f"expected {count} names, one for each {kind}, got {len(labels)}.")
+    if len(set(labels)) != count:
+        repeated = Counter(labels).most_common(1)[0][0]
+        raise InputError(f"more than one {kind} is named {repeated!r}. Give each its own name.")
+    return labels

@@ -5,7 +5,7 @@ from typing import overload
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
+from pdgame.core.arrays import Floats, Ints
 
 
 class Profile(Sequence[Floats]):

@@ -6,11 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
-from pdgame.errors import InputError
-from pdgame.game.counts import pack_symmetric
-from pdgame.game.game import MAX_TABLE_PLAYERS, Game, Parameters
-from pdgame.game.terms import Terms
+from pdgame.core.arrays import Floats, Ints
+from pdgame.core.errors import InputError
+from pdgame.game.counting.packing import pack_symmetric
+from pdgame.game.game import Game
+from pdgame.game.limits import MAX_TABLE_PLAYERS
+from pdgame.game.parts import Parameters
+from pdgame.game.payoffs import Payoffs
 
 _MOST_PAYOFFS = 20_000_000  # In the table that is tested.
 _ROUNDING = 1e-13  # Of the largest payoff.
@@ -47,8 +49,8 @@ def symmetry_of(game: Game) -> Symmetry | None:
         np.array([first[label] for label in own]) if set(own) == set(first) else np.arange(size)
         for own in game.actions
     ]
-    layers = [game.terms, *(models.objectives if models else ())]
-    packed = [_packed(replace(game, terms=layer).to_arrays(), places) for layer in layers]
+    layers = [game.payoffs, *(models.objectives if models else ())]
+    packed = [_packed(replace(game, payoffs=layer).to_arrays(), places) for layer in layers]
     terms = [own for own in packed if own is not None]
     if len(terms) < len(layers):
         return None
@@ -59,13 +61,13 @@ def symmetry_of(game: Game) -> Symmetry | None:
             return None
         models = replace(models, behaviours=(one,), objectives=tuple(terms[1:]))
     symmetric = replace(
-        game, players=("each",), actions=(game.actions[0],), terms=terms[0], models=models,
+        game, players=("each",), actions=(game.actions[0],), payoffs=terms[0], models=models,
         family=game.family and partial(_member, game), outcomes=None, head_counts=None,
     )  # fmt: skip
     return Symmetry(symmetric, np.concatenate(places))
 
 
-def _packed(payoffs: Floats, places: list[Ints]) -> Terms | None:
+def _packed(payoffs: Floats, places: list[Ints]) -> Payoffs | None:
     count, size = len(places), len(places[0])
     payoffs = payoffs[np.ix_(np.arange(count), *map(np.argsort, places))]
     own, slack = payoffs[0], _ROUNDING * np.abs(payoffs).max()

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
+from pdgame.core.deadline import Deadline
+from pdgame.core.errors import InputError, OutOfTimeError
+from pdgame.core.messages import check_choice
+from pdgame.core.seeds import checked_seed, checked_whole
 from pdgame.equilibrium.betas import Beta, refuse_models
-from pdgame.equilibrium.watch import OutOfTimeError, new_watch
-from pdgame.errors import InputError
 from pdgame.game.game import Game, check_game
 from pdgame.game.labels import Names, Repeated
-from pdgame.game.terms import frozen
 from pdgame.learning.loop import row_width
 from pdgame.learning.result import History, Learning, Run
 from pdgame.learning.rules.calibration import Calibration
@@ -22,8 +23,6 @@ from pdgame.learning.rules.named import Followed, Rules, followed
 from pdgame.learning.rules.testing import RegretTesting
 from pdgame.learning.run import Plan, run_once
 from pdgame.learning.stakes import player_betas, stakes_of
-from pdgame.messages import check_choice
-from pdgame.seeds import checked_seed, checked_whole
 
 FEEDBACKS = ("sampled", "expected")
 DEFAULT_ROUNDS, DEFAULT_PERIODS = 10_000, 1_000
@@ -71,9 +70,9 @@ def learn(
     if not 0 < near < 1:
         raise InputError(f"near is a share of the payoff range, between 0 and 1, got {near}.")
     feedback = _feedback(feedback, rules)
-    watch = new_watch(time_limit)
-    stakes, betas = stakes_of(game.terms), _betas(game, rules)
-    room = max(_HISTORY_CELLS // (runs * row_width(game.terms)), 2)
+    deadline = Deadline(time_limit)
+    stakes, betas = stakes_of(game.payoffs), _betas(game, rules)
+    room = max(_HISTORY_CELLS // (runs * row_width(game.payoffs)), 2)
     spacing = math.ceil(rounds / min(room, _HISTORY_ROWS))
     if every is None:
         every = math.ceil(rounds / room) if on_rounds else spacing
@@ -89,7 +88,7 @@ def learn(
             on_rounds(seed + len(finished), history)
         if progress:
             progress((len(finished) + done / rounds) / runs)
-        if watch.is_over and (done < rounds or len(finished) + 1 < runs):
+        if deadline.is_over and (done < rounds or len(finished) + 1 < runs):
             which = f" of run {len(finished) + 1} of {runs}" if runs > 1 else ""
             raise OutOfTimeError(
                 f"ran out of time at round {done:,} of {rounds:,}{which}. "
@@ -106,21 +105,18 @@ def learn(
 
 def separated(game: Game) -> Game:
     """A symmetric game with its players numbered from 1, as each will learn for itself."""
-    terms, count = game.terms, game.terms.crowd
-    if not count:
+    count = game.count
+    if not game.payoffs.is_pooled:
         return game
     if count > MOST_IN_CROWD:
         raise InputError(
             f"learning follows each player, and a symmetric game may have {MOST_IN_CROWD} of them, "
             f"not {count:,}. Use fewer, or a network."
         )
-    everyone, bounds = np.arange(count), np.arange(count + 1)
-    terms = terms._replace(
-        first=bounds * terms.first[1], term_start=bounds, scope_start=bounds * count,
-        scopes=((everyone[:, None] + everyone) % count).ravel(), table_start=0 * everyone, crowd=0,
-    )  # fmt: skip
     names, actions = Names(range(1, count + 1)), Repeated(game.actions[0], count)
-    return replace(game, players=names, actions=actions, terms=frozen(terms), family=None)
+    return replace(
+        game, players=names, actions=actions, payoffs=game.payoffs.separated(), family=None
+    )
 
 
 def _feedback(asked: str | None, rules: Sequence[Followed]) -> str:

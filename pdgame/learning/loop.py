@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import Entry, borrow, inlined_kernel, kernel, kernel_methods
-from pdgame.game.terms import Terms
-from pdgame.game.values import pass_seconds
-from pdgame.learning.payoffs import mixed_gains, pure_gains
+from pdgame.core.arrays import Floats, Ints
+from pdgame.game.packed.values import pass_seconds, pure_gains
+from pdgame.game.payoffs import Payoffs
+from pdgame.learning.payoffs import mixed_gains
 from pdgame.learning.rounds import Both, Learner, Round
 from pdgame.learning.tally import NEAR_NASH, ROUNDS, Judge, Tally, add_round, measure
 
@@ -24,8 +24,8 @@ _FIGURES = len(COLUMNS)
 _CALL_SECONDS = 3e-4  # To pass the state to compiled code, as each round must beside a user's rule.
 
 
-def row_width(terms: Terms) -> int:
-    return int(_FIGURES + 2 * terms.first[-1] + len(terms.first) - 1)
+def row_width(payoffs: Payoffs) -> int:
+    return _FIGURES + 2 * payoffs.size + len(payoffs.sizes)
 
 
 class Record(NamedTuple):

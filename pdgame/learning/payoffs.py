@@ -2,43 +2,11 @@
 
 import math
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import inlined_kernel, kernel
+from pdgame.core.arrays import Floats
 from pdgame.equilibrium.boltzmann import boltzmann
-from pdgame.game.terms import Terms
-from pdgame.game.values import player_gains, table_layout
+from pdgame.game.packed.values import player_gains
 from pdgame.learning.rounds import Round
-
-
-@inlined_kernel
-def pure_gains(terms: Terms, i: int, actions: Ints, gains: Floats) -> float:
-    """Fill in each action's gain over the one that player i plays, and return its payoff.
-
-    It reads one cell an action from each table, where `player_gains` reads them all.
-    """
-    first, payoff = terms.first, 0.0
-    count = first[i + 1] - first[i]
-    for a in range(count):
-        gains[a] = 0.0
-    for t in range(terms.term_start[i], terms.term_start[i + 1]):
-        cell, stride = 0, 0
-        for s in range(terms.scope_start[t], terms.scope_start[t + 1]):
-            j = terms.scopes[s]
-            if len(terms.successors):
-                cell = terms.successors[cell * count + actions[j]] if j != i else cell
-            elif j == i:
-                cell, stride = cell * count, 1
-            else:
-                size = first[j + 1] - first[j]
-                cell, stride = cell * size + actions[j], stride * size
-        if len(terms.successors):
-            stride = table_layout(terms, t, i)[1]
-        cell += terms.table_start[t]
-        earned = terms.cells[cell + actions[i] * stride]
-        payoff += earned
-        for a in range(count):
-            gains[a] += terms.cells[cell + a * stride] - earned
-    return float(payoff)
 
 
 @inlined_kernel

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
+from pdgame.core.arrays import Floats, Ints
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
@@ -111,7 +111,7 @@ class Learning:
     @property
     def profile(self) -> Profile:
         flat = np.mean([run.profile.flat for run in self.runs], axis=0)
-        return Profile(flat, self.game.terms.first)
+        return Profile(flat, self.game.payoffs.first)
 
     @property
     def overall(self) -> Diagnostics:

@@ -7,11 +7,11 @@ from typing import NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats, Ints, as_floats
 from pdgame.compiled import kernel_methods
-from pdgame.errors import InputError
+from pdgame.core.arrays import Floats, Ints, as_floats
+from pdgame.core.errors import InputError
 from pdgame.game.game import Game
-from pdgame.game.terms import Terms
+from pdgame.game.packed.terms import Terms
 
 
 class Round(NamedTuple):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdgame.arrays import Floats
-from pdgame.equilibrium.newton import refine
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError
+from pdgame.equilibrium.refine import refine
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.errors import ConvergenceError
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 from pdgame.learning.forecasts.state import block_error, calibration
@@ -53,15 +53,15 @@ class Plan:
 def run_once(plan: Plan, seed: int, tick: Callable[[int, History], None]) -> Run:
     """`tick` is told the rounds played so far, and the rows recorded since its last call."""
     game, rng = plan.game, np.random.default_rng(seed)
-    first, players = game.terms.first, len(game.players)
+    first, players = game.payoffs.first, len(game.players)
     tally, judge = new_tally(first), new_judge(first, plan.limits, plan.betas, plan.near)
     started = [(rule, rule(game, own, rng)) for rule, own in plan.rules]
     kernels = [learner for rule, learner in started if isinstance(rule, BuiltIn)]
     others = [learner for rule, learner in started if not isinstance(rule, BuiltIn)]
-    now = new_round(game.terms, plan.profiles, rng, is_sampled=plan.is_sampled)
+    now = new_round(game.payoffs.packed, plan.profiles, rng, is_sampled=plan.is_sampled)
     loop = Loop(kernels, others, now, tally, judge, plan.rounds)
 
-    width = row_width(game.terms)
+    width = row_width(game.payoffs)
     room = max(_SLICE_CELLS // width, 1)
     record = Record(plan.every, plan.rounds, np.empty((room + 1, width)), np.zeros(1, np.int64))
     kept, done, size, halves = [], 0, 1, []

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import Entry, borrow, inlined_kernel, kernel
-from pdgame.errors import InputError
-from pdgame.game.terms import offsets
-from pdgame.game.values import pass_seconds
+from pdgame.core.arrays import Floats, Ints, offsets
+from pdgame.core.errors import InputError
+from pdgame.game.packed.values import pass_seconds
 from pdgame.learning.payoffs import largest, logit_gap, mixed_gains
 from pdgame.learning.rounds import Round
 

@@ -1,6 +1,6 @@
 """What kind of equilibrium the second half of a run is near, if any."""
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
 from pdgame.learning.result import Verdict
 from pdgame.learning.tally import CE_GAP, CORRELATION, NASH_GAP
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from scipy.special import expit
 
 from pdgame.cli import main
-from pdgame.formats.examples import example_text
+from pdgame.formats.games.examples import example_text
 
 
 def output(command, *words):

@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from pdgame.report import columns
+from pdgame.report.layout import columns
 
 RING = """\
 parameters: {n: 20}

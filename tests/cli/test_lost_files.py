@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from pdgame.formats.examples import example_text
+from pdgame.formats.games.examples import example_text
 
 INPUTS = {
     "a.yaml": example_text("prisoners"),

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from pdgame.formats.examples import example_text
-from pdgame.formats.yaml_meanfield import load_meanfield
-from pdgame.population.meanfield.run import meanfield
+from pdgame.formats.games.examples import example_text
+from pdgame.formats.populations.mean_field import load_meanfield
+from pdgame.mean_field.solve import meanfield
 from pdgame.report.plots.meanfield import meanfield_figure
 from pdgame.report.plots.style import house_style
 

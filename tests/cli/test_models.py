@@ -7,8 +7,8 @@ import math
 import pytest
 
 import pdgame
-from pdgame.report.page import Page
-from pdgame.report.solution import SolutionView
+from pdgame.report.layout.page import Page
+from pdgame.report.views.solution import SolutionView
 
 MODELS = {
     "cost": ("choice", "parameters: {c: 0.5}\ncost: {per_nat: c}"),

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pdgame.formats.examples import example_text
+from pdgame.formats.games.examples import example_text
 
 
 def test_the_knapsack_is_filled_as_enumeration_fills_it(run, folder):

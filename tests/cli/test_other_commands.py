@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import pdgame
-from pdgame.cli import COMMANDS
+from pdgame.cli.overview import COMMANDS
 
 
 def test_rationality_is_the_log_odds_over_the_payoff_gap(run, folder):

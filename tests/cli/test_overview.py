@@ -1,6 +1,5 @@
 """What a newcomer meets first: the help, completion, and what the package ships."""
 
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -51,7 +50,6 @@ def test_a_repeated_beta_adds_to_the_list(run):
     assert "several values" in run("solve dilemma.yaml --beta 1 --beta 2", status=2).stderr
 
 
-def test_every_package_is_shipped():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {".".join(p.parent.relative_to(ROOT).parts) for p in ROOT.glob("pdgame/**/*.py")}
-    assert set(listed) == found | {"pdgame.games"}
+def test_every_folder_is_a_package_that_says_its_job():
+    for folder in {path.parent for path in ROOT.glob("pdgame/**/*.py")}:
+        assert (folder / "__init__.py").read_text().startswith('"""')

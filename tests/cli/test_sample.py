@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from pdgame.formats.examples import example_text
+from pdgame.formats.games.examples import example_text
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from pdgame.formats.examples import example_text
+from pdgame.formats.games.examples import example_text
 
 RING = "parameters: {n: 4}\nnetwork: {edges: {ring: n}, payoffs: {a: a, b: 1}}"
 SPARE = """\

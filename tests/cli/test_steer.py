@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from pdgame.formats.examples import example_text
-from pdgame.formats.steering_files import load_steering
-from pdgame.population.steering.polarised import Polarised
-from pdgame.population.steering.recommender import Recommender
+from pdgame.formats.games.examples import example_text
+from pdgame.formats.populations.steering import load_steering
+from pdgame.steering.models.polarised import Polarised
+from pdgame.steering.models.recommender import Recommender
 
 TOLL = example_text("toll")
 GAME = "game: dilemma.yaml\nbeta: 1\n"

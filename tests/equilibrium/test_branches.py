@@ -7,9 +7,9 @@ from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit, logit
 
 import pdgame
-from pdgame.equilibrium.branches import equilibria_at
+from pdgame.core.deadline import NO_DEADLINE
+from pdgame.equilibrium.branches.search import equilibria_at
 from pdgame.equilibrium.pure import pure_equilibria
-from pdgame.equilibrium.watch import UNWATCHED
 from pdgame.gambit.convert import flat_profile, gambit_table
 
 STAG_HUNT = symmetric([[4, 0], [3, 2]])
@@ -125,15 +125,15 @@ def test_a_weak_equilibrium_that_ends_no_branch_is_listed():
 def test_the_pure_equilibria_are_those_of_enumeration(game):
     tables = game.to_arrays()
     best = [table == table.max(axis=i, keepdims=True) for i, table in enumerate(tables)]
-    found = pure_equilibria(game.terms, 1000)
+    found = pure_equilibria(game.payoffs, 1000)
     assert sorted(map(list, found.profiles)) == np.argwhere(np.all(best, axis=0)).tolist()
     assert found.is_complete
-    assert not found.profiles or not pure_equilibria(game.terms, len(found.profiles) - 1)[1]
+    assert not found.profiles or not pure_equilibria(game.payoffs, len(found.profiles) - 1)[1]
 
 
 def test_a_branch_too_long_to_follow_does_not_stop_the_search():
     claims = np.arange(30.0)
     game = symmetric(np.minimum.outer(claims, claims) + 2 * np.sign(claims - claims[:, None]))
-    found, caps = equilibria_at(game, 0.1, 0, UNWATCHED)
+    found, caps = equilibria_at(game, 0.1, 0, NO_DEADLINE)
     assert (len(found), residual(found[0]) < 1e-10) == (1, True)
     assert "could not be followed to the end" in caps[-1]

@@ -3,7 +3,7 @@ import pytest
 from reference import random_game, residual, symmetric
 
 import pdgame
-from pdgame.equilibrium.brouwer import RULES, SCHEDULES
+from pdgame.equilibrium.iteration.brouwer import RULES, SCHEDULES
 
 PENNIES = pdgame.Game.from_arrays([[9, 0], [0, 1]], [[0, 1], [1, 0]])
 

@@ -10,8 +10,8 @@ from scipy.special import softmax
 from scipy.stats import entropy
 
 import pdgame
-from pdgame.equilibrium.newton import refine
-from pdgame.game.behaviour import Behaviour, Models
+from pdgame.equilibrium.refine import refine
+from pdgame.game.player_models.behaviour import Behaviour, Models
 
 PENNIES = np.array([[[4.0, 0], [0, 1]], [[0, 1], [1, 0]]])
 SECOND = np.array([[[0.0, 1], [2, 1]], [[1, 0], [1, 3]]])  # A second objective for each.
@@ -20,7 +20,7 @@ SECOND = np.array([[[0.0, 1], [2, 1]], [[1, 0], [1, 3]]])  # A second objective 
 def modelled(payoffs, *objectives, only=None, **behaviour):
     game = payoffs if isinstance(payoffs, pdgame.Game) else pdgame.Game.from_arrays(*payoffs)
     each = [Behaviour(**behaviour if only in (None, i) else {}) for i in range(len(game.players))]
-    others = tuple(pdgame.Game.from_arrays(*tables).terms for tables in objectives)
+    others = tuple(pdgame.Game.from_arrays(*tables).payoffs for tables in objectives)
     return replace(game, models=Models(each, others))
 
 
@@ -207,7 +207,7 @@ def test_a_player_with_a_cost_sets_its_own_beta_beside_a_plain_one():
 def test_structured_games_with_a_model_equal_their_expansions(game):
     result = pdgame.solve(modelled(game, risk=("exponential", 2)), 15)
     expanded = pdgame.solve(modelled(game.expand(), risk=("exponential", 2)), 15)
-    flat = np.tile(result.profile.flat, game.terms.crowd or 1)
+    flat = np.tile(result.profile.flat, game.payoffs.copies)
     assert (flat, result.stable) == (pytest.approx(expanded.profile.flat), expanded.stable)
 
 

@@ -10,12 +10,11 @@ from reference import regrets, residual, symmetric
 from scipy.stats import binom
 
 import pdgame
-from pdgame.equilibrium.drivers import MOST_DENSE_ACTIONS
-from pdgame.equilibrium.route import MOST_TRACED_ACTIONS
-from pdgame.game.counts import pack_counting, pack_symmetric
-from pdgame.game.subgames import restrict
-from pdgame.game.terms import Term, pack_terms
-from pdgame.game.values import action_gains
+from pdgame.equilibrium.continuation.drivers import MOST_DENSE_ACTIONS
+from pdgame.equilibrium.dispatch import MOST_TRACED_ACTIONS
+from pdgame.game.counting.packing import pack_counting, pack_symmetric
+from pdgame.game.payoffs import Term
+from pdgame.game.tables.packing import pack_terms
 
 
 def as_game(terms):
@@ -46,7 +45,7 @@ def structured_games(draw, kinds=("terms", "counting", "symmetric")):
 @given(structured_games(), st.floats(0, 30))
 def test_a_structured_game_equals_its_expansion(game, beta):
     result, expanded = pdgame.solve(game, beta), pdgame.solve(game.expand(), beta)
-    copies = game.terms.crowd or 1
+    copies = game.payoffs.copies
     assert np.tile(result.profile.flat, copies) == pytest.approx(expanded.profile.flat, abs=1e-9)
     assert np.tile(result.report.payoff, copies) == pytest.approx(expanded.report.payoff, abs=1e-8)
     assert (result.stable, result.branch) == (expanded.stable, "principal")
@@ -54,7 +53,7 @@ def test_a_structured_game_equals_its_expansion(game, beta):
 
 @given(structured_games())
 def test_its_limit_is_a_nash_equilibrium_of_the_expansion(game):
-    profile = list(pdgame.solve(game).profile) * (game.terms.crowd or 1)
+    profile = list(pdgame.solve(game).profile) * (game.payoffs.copies)
     assert regrets(game.to_arrays(), profile).max() <= 1e-8
 
 
@@ -63,9 +62,9 @@ def test_a_subgame_keeps_its_members_gains(game, seed):
     rng = np.random.default_rng(seed)
     play = [rng.dirichlet(np.ones(size)) for size in game.sizes]
     members = np.unique(rng.integers(len(play), size=3))
-    part = restrict(game.terms, members, np.concatenate(play))
-    whole = np.split(action_gains(game.terms, np.concatenate(play))[1], game.terms.first[1:])
-    gains = action_gains(part, np.concatenate([play[i] for i in members]))[1]
+    part = game.payoffs.restricted(members, np.concatenate(play))
+    whole = np.split(game.payoffs.gains(np.concatenate(play))[1], game.payoffs.first[1:])
+    gains = part.gains(np.concatenate([play[i] for i in members]))[1]
     assert gains == pytest.approx(np.concatenate([whole[i] for i in members]), abs=1e-12)
 
 
@@ -122,7 +121,7 @@ def solved(kind, edges, beta, **options):
 def test_the_sparse_tracer_agrees_with_the_dense(monkeypatch):
     edges = ring(MOST_DENSE_ACTIONS // 3 + 1)
     sparse, error = solved("general-sum", edges, 15)
-    monkeypatch.setattr("pdgame.equilibrium.drivers.MOST_DENSE_ACTIONS", 10_000)
+    monkeypatch.setattr("pdgame.equilibrium.continuation.drivers.MOST_DENSE_ACTIONS", 10_000)
     dense, _ = solved("general-sum", edges, 15)
     assert (sparse.branch, error < 1e-10) == ("principal", True)
     assert sparse.profile.flat == pytest.approx(dense.profile.flat, abs=1e-9)

@@ -7,8 +7,12 @@ from scipy.optimize import brentq
 from soak import awkward_game, small_steps
 
 import pdgame
-from pdgame.equilibrium import tracer
-from pdgame.equilibrium.principal import Passed, trace
+from pdgame.equilibrium.continuation import tracer
+from pdgame.equilibrium.continuation.path import is_periodic
+from pdgame.equilibrium.continuation.principal import trace_principal
+from pdgame.equilibrium.continuation.state import ARRIVED, FOLD, PATH_ROWS, STATE
+from pdgame.equilibrium.request import Request
+from pdgame.equilibrium.result import Event
 
 
 class Cubic:
@@ -40,16 +44,16 @@ def test_any_system_is_traced_to_its_first_arrivals():
     top, bottom = 1 - 6**-0.5, 1 + 6**-0.5
     peak = Cubic.beta(top)
     targets = np.array([0.5, peak - 1e-7, peak + 1e-7, 3.0])
-    states = np.zeros(2, tracer.STATE)
+    states = np.zeros(2, STATE)
     state = states[0]
     state["fineness"], state["resolution"] = 1, 1e-5
-    rows, answers, events = np.zeros((tracer.PATH_ROWS, 2)), np.empty((4, 2)), np.empty((9, 3))
-    assert tracer.follow(Cubic(), states, rows, targets, answers, events, 999) == tracer.ARRIVED
+    rows, answers, events = np.zeros((PATH_ROWS, 2)), np.empty((4, 2)), np.empty((9, 3))
+    assert tracer.follow(Cubic(), states, rows, targets, answers, events, 999) == ARRIVED
 
     brackets = [(0, top), (0, top), (bottom, 3), (bottom, 3)]
     for (y, _), target, bracket in zip(answers, targets, brackets, strict=True):
         assert y == pytest.approx(brentq(lambda y, t=target: Cubic.beta(y) - t, *bracket), abs=1e-8)
-    folds = [[tracer.FOLD, peak, 2], [tracer.FOLD, Cubic.beta(bottom), 2]]
+    folds = [[FOLD, peak, 2], [FOLD, Cubic.beta(bottom), 2]]
     assert events[: state["events"]] == pytest.approx(np.array(folds), rel=0.005)
 
 
@@ -123,10 +127,10 @@ def test_play_that_could_slide_at_no_cost_stays_where_symmetry_puts_it(levels, c
 @pytest.mark.parametrize("seed", range(4))
 def test_asking_for_answers_on_the_way_does_not_move_the_steps(seed):
     game, shares = random_game(seed, 12, 12), np.ones(2)
-    alone = trace(game.terms, shares, np.empty(0), True)
+    alone = trace_principal(Request(game.payoffs, shares, np.empty(0), True))
     folds = [event.beta for event in alone.points[-1].events]
     betas = np.unique([*np.geomspace(1, 300, 40), *folds])
-    asked = trace(game.terms, shares, betas, True)
+    asked = trace_principal(Request(game.payoffs, shares, betas, True))
     for count in ("steps", "rejections"):
         assert asked.effort[count][0] == alone.effort[count][0]
     assert asked.points[-1].q == pytest.approx(alone.points[-1].q, abs=1e-9)
@@ -138,8 +142,5 @@ def test_a_limit_found_on_its_support_has_no_finite_beta():
 
 
 def test_a_path_that_repeats_its_folds_is_on_a_loop():
-    passed = Passed()
-    for lap in range(6):
-        assert not passed.is_periodic()
-        passed.add(np.array([[tracer.FOLD, beta + 1e-3 * lap, 0] for beta in (17, 8.8, 15, 8.9)]))
-    assert passed.is_periodic()
+    events = [Event("fold", beta + 1e-3 * lap) for lap in range(6) for beta in (17, 8.8, 15, 8.9)]
+    assert (is_periodic(events[:20]), is_periodic(events)) == (False, True)

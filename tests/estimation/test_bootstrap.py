@@ -6,7 +6,7 @@ from scipy.stats import norm, t
 import pdgame
 from pdgame import Game
 from pdgame.estimation.choices import Choices, Treatment
-from pdgame.estimation.resample import Resampler, percentile_interval
+from pdgame.estimation.inference.resample import Resampler, percentile_interval
 
 CHOICE = Game.from_arrays([1, 0])
 

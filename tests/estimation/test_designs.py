@@ -11,7 +11,7 @@ from scipy.stats import t
 import pdgame
 from pdgame import Game
 from pdgame.estimation.choices import Choices, Treatment
-from pdgame.estimation.resample import Resampler
+from pdgame.estimation.inference.resample import Resampler
 from pdgame.game.symmetry import symmetry_of
 
 CHOICE = Game.from_arrays([1, 0])

@@ -12,7 +12,7 @@ from scipy.stats import chi2
 import pdgame
 from pdgame import Game, InputError
 from pdgame.estimation.choices import Choices, Treatment
-from pdgame.formats.files import parse_game
+from pdgame.formats.games.files import parse_game
 
 OCHS = Game.from_arrays([[1.1141, 0], [0, 0.2785]], [[0, 1.1141], [1.1141, 0]])
 OCHS_COUNTS = [[67.456, 60.544], [46.848, 81.152]]
@@ -177,8 +177,8 @@ def test_beta_is_confounded_with_the_scale_of_payoffs():
 
 
 def test_a_network_too_large_to_search_says_so(monkeypatch):
-    monkeypatch.setattr("pdgame.estimation.arcs.MOST_ACTIONS", 4)
-    monkeypatch.setattr("pdgame.estimation.arcs.MOST_SEARCHED", 4)
+    monkeypatch.setattr("pdgame.estimation.predictors.branch_segments.MOST_ACTIONS", 4)
+    monkeypatch.setattr("pdgame.estimation.predictors.branch_segments.MOST_SEARCHED", 4)
     game = Game.network([[0, 1], [0, 2]], [[1, 1], [0, 0]])
     fit = pdgame.fit({game.players[0]: [90, 10]}, game)
     assert fit.beta == pytest.approx(math.log(9) / 2, rel=1e-6)

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import pdgame
-from pdgame.errors import InputError
+from pdgame.core.errors import InputError
 from pdgame.estimation.choices import Choices
 
 PENNIES = """\

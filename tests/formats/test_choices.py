@@ -92,7 +92,7 @@ def test_usual_headers_serve_unless_two_could(tmp_path):
 
 
 def test_treatments_count_at_their_own_size(tmp_path, monkeypatch):
-    monkeypatch.setattr("pdgame.formats.choices.MAX_NUMBERS", 1000)
+    monkeypatch.setattr("pdgame.formats.data.choices.MAX_NUMBERS", 1000)
     (tmp_path / "data.csv").write_text("n,action\n2,abstain\n900,abstain\n")
     with pytest.raises(pdgame.InputError, match="more than 1,000 payoffs"):
         pdgame.read_choices(tmp_path / "data.csv", pdgame.example("volunteers"))

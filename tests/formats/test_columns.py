@@ -4,7 +4,7 @@ import pytest
 
 import pdgame
 from pdgame import InputError
-from pdgame.formats.play import read_play
+from pdgame.formats.data.play import read_play
 
 DILEMMA = pdgame.example("prisoners")
 TALLY = [

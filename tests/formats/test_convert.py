@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pdgame import Game, InputError, convert, example, generate, load, save
-from pdgame.formats.files import WRITABLE, parse_game
+from pdgame.formats.games.files import WRITABLE, parse_game
 
 RNG = np.random.default_rng(0)
 LABELS = ["=1+1", "08", "'1/2", 'a, "b": #c', "no", "-1.5", "é🎲"]

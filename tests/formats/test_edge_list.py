@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 from pdgame import InputError
-from pdgame.formats.edge_list import read_edge_list
+from pdgame.formats.graphs.edge_list import read_edge_list
 
 
 def triples(text, **options):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pdgame import InputError, example, load_problem, solve
-from pdgame.formats.examples import example_text, examples
+from pdgame.formats.games.examples import example_text, examples
 
 
 def mean_actions(game, beta):

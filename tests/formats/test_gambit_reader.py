@@ -1,8 +1,8 @@
 import pytest
 
 from pdgame import InputError
-from pdgame.formats import gambit_reader as reader
-from pdgame.formats.files import parse_game
+from pdgame.formats.games.files import parse_game
+from pdgame.formats.games.gambit import strategic_form as reader
 
 ENTRY = b"""EFG 2 R "Entry" { "Entrant" "Firm" } ""
 p "" 1 1 "" { "out" "in" } 0

@@ -6,7 +6,7 @@ import scipy.sparse
 
 import pdgame
 from pdgame import InputError
-from pdgame.formats.edge_list import read_edge_list
+from pdgame.formats.graphs.edge_list import read_edge_list
 
 MARKET = "%%MatrixMarket matrix coordinate pattern "
 

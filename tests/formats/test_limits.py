@@ -46,13 +46,18 @@ def test_a_size_past_its_limit_is_refused(folder, name, text):
 @pytest.mark.parametrize(
     ("limit", "value", "name", "text"),
     [
-        ("formats.text.MAX_TEXT_BYTES", 5, "g.gam", "1 2 3 4"),
-        ("formats.text.MAX_LINE", 12, "g.csv", "A,payoff A\nlong action,1"),
-        ("formats.table.MAX_CELLS", 11, "g.csv", "A,payoff A,b,c\nx,1\ny,2\nz,3"),
-        ("formats.edge_list.MAX_LINES", 2, "g.yaml", NETWORK % "edges"),
-        ("formats.edge_list.MAX_NAMES", 3, "g.yaml", NETWORK % "edges"),
-        ("formats.nfg_reader.MAX_LABELS", 1, "g.nfg", 'NFG 1 R "" {"A" "B"} {{"x"} {"y"}} 1 2'),
-        ("game.formula_work.MAX_WORK", 100_000, "g.yaml", TERM + "- *t\n" * 20),
+        ("formats.text.files.MAX_TEXT_BYTES", 5, "g.gam", "1 2 3 4"),
+        ("formats.text.files.MAX_LINE", 12, "g.csv", "A,payoff A\nlong action,1"),
+        ("formats.text.table.MAX_CELLS", 11, "g.csv", "A,payoff A,b,c\nx,1\ny,2\nz,3"),
+        ("formats.graphs.edge_list.MAX_LINES", 2, "g.yaml", NETWORK % "edges"),
+        ("formats.graphs.edge_list.MAX_NAMES", 3, "g.yaml", NETWORK % "edges"),
+        (
+            "formats.games.gambit.nfg_reader.MAX_LABELS",
+            1,
+            "g.nfg",
+            'NFG 1 R "" {"A" "B"} {{"x"} {"y"}} 1 2',
+        ),
+        ("formula.limits.MAX_WORK", 100_000, "g.yaml", TERM + "- *t\n" * 20),
     ],
 )
 def test_a_file_is_read_only_within_a_limit(folder, monkeypatch, limit, value, name, text):
@@ -64,7 +69,7 @@ def test_a_file_is_read_only_within_a_limit(folder, monkeypatch, limit, value, n
 
 
 def test_each_member_of_a_family_has_the_whole_limit_on_work(folder, monkeypatch):
-    monkeypatch.setattr("pdgame.game.formula_work.MAX_WORK", 100_000)
+    monkeypatch.setattr("pdgame.formula.limits.MAX_WORK", 100_000)
     (folder / "g.yaml").write_text(TERM)
     game = pdgame.load("g.yaml")
     assert [game.at(c=c).to_arrays()[0, 0] for c in range(50)] == list(range(0, 100, 2))

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import pdgame
 from pdgame import InputError
 from pdgame.cli import main
-from pdgame.formats.files import parse_game
+from pdgame.formats.games.files import parse_game
 
 RPS = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 DILEMMA = np.array([[3, 0], [5, 1]])

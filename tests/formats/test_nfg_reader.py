@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from pdgame.errors import InputError
-from pdgame.formats.nfg_reader import read_nfg
+from pdgame.core.errors import InputError
+from pdgame.formats.games.gambit.nfg_reader import read_nfg
 
 HEADER = 'NFG 1 R "t" { "A" "B" } { 2 1 }\n'
 

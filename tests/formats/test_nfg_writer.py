@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from pdgame.formats.nfg_reader import read_nfg
-from pdgame.formats.nfg_writer import write_nfg
+from pdgame.formats.games.gambit.nfg_reader import read_nfg
+from pdgame.formats.games.gambit.nfg_writer import write_nfg
 from pdgame.game.game import Game
 
 TEXT = st.text('ab_2 "\\{},\né中', max_size=4)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pdgame import Game, InputError
-from pdgame.formats.play import read_play
+from pdgame.formats.data.play import read_play
 
 GAME = Game.from_arrays(
     *np.zeros((2, 2, 3)), players=["Row", "Column"], actions=[["up", "-1.50"], ["x", "X", "2"]]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pdgame import InputError, load, load_problem
-from pdgame.collectives.tables import TableSum
+from pdgame.problems.tables import TableSum
 
 
 @pytest.fixture

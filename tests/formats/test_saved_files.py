@@ -5,7 +5,7 @@ import pytest
 
 import pdgame
 from pdgame import InputError
-from pdgame.formats.edge_list import read_edge_list
+from pdgame.formats.graphs.edge_list import read_edge_list
 
 PAYOFFS = [[[1, -2.5]], [[3, 4]]]
 PLAYERS = "players: {A: [é], B: [x, y]}\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from pdgame.errors import InputError
-from pdgame.formats.table import parse_table
+from pdgame.core.errors import InputError
+from pdgame.formats.text.table import parse_table
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from pdgame.errors import InputError
-from pdgame.formats import text
-from pdgame.formats.text import read_text, replacing
+from pdgame.core.errors import InputError
+from pdgame.formats.text import files as text
+from pdgame.formats.text.files import read_text, replacing
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -65,7 +65,9 @@ def test_a_pipe_is_written_in_place(tmp_path):
 
 
 def test_standard_output_that_appends_to_a_file_keeps_its_start(tmp_path):
-    code = "from pdgame.formats.text import *\nwith replacing('/dev/stdout') as s: s.write('b')"
+    code = (
+        "from pdgame.formats.text.files import *\nwith replacing('/dev/stdout') as s: s.write('b')"
+    )
     (tmp_path / "log").write_text("a")
     with open(tmp_path / "log", "a") as log:
         subprocess.run([sys.executable, "-c", code], stdout=log, check=True)

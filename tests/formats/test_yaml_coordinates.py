@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pdgame import Game, InputError, example, represent, solve, with_models
-from pdgame.formats.yaml_reader import read_yaml
+from pdgame.formats.games.yaml.reader import read_yaml
 
 PLAYERS = "players: {L: [a, b], F: [a, b]}\n"
 LED = PLAYERS + "payoffs: {L: [[2, 4], [1, 3]], F: [[1, 0], [0, 1]]}\n"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from pdgame import InputError, example, solve, with_models
-from pdgame.formats.examples import example_text
-from pdgame.formats.yaml_reader import read_yaml
+from pdgame.formats.games.examples import example_text
+from pdgame.formats.games.yaml.reader import read_yaml
 
 
 def close(expected):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pdgame import Game, InputError, example, load, save, solve, with_models
-from pdgame.formats.yaml_reader import read_yaml
+from pdgame.formats.games.yaml.reader import read_yaml
 
 ONE = "players: {P: [a, b, c]}\npayoffs: {P: [2, 1, 0]}\n"
 M = "players: {R: [a, b], C: [a, b]}\npayoffs: {R: [[4, 0], [0, 1]], C: [[0, 1], [1, 0]]}\n"
@@ -162,7 +162,7 @@ def test_objectives_in_structured_games(text, formula, own):
     table = read_yaml(text + key + "weights: [0, 1]}").to_arrays()[0]
     assert (table == own(np.indices(table.shape))).all()
     further = read_yaml(text + key + "maximin: true}").expand().models.objectives[0]
-    assert (further.cells[: table.size] == table.ravel()).all()
+    assert (further.numbers[: table.size] == table.ravel()).all()
 
 
 @pytest.mark.parametrize(
@@ -233,7 +233,10 @@ def test_saving_never_drops_a_model_silently(tmp_path):
 def test_a_plain_file_imports_no_model():
     code = "import pdgame, sys; pdgame.example('prisoners'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pdgame.formats.yaml_models", "pdgame.game.behaviour"} & set(modules)
+    assert not {
+        "pdgame.formats.games.yaml.player_models.apply",
+        "pdgame.game.player_models.behaviour",
+    } & set(modules)
 
 
 def test_the_examples_do_what_they_say():

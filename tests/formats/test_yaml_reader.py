@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import yaml
 
-from pdgame.errors import InputError
-from pdgame.formats import nodes
-from pdgame.formats.yaml_reader import read_yaml
+from pdgame.core.errors import InputError
+from pdgame.formats.games.yaml.reader import read_yaml
+from pdgame.formats.text import yaml_nodes as nodes
 
 PLAYERS = "players: {A: [u, d], B: [l, r]}\n"
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pdgame import InputError, load
-from pdgame.formats.yaml_reader import read_yaml
+from pdgame.formats.games.yaml.reader import read_yaml
 
 STAG = "actions: [x, y], payoffs: [[[4, 4], [0, 3]], [[3, 0], [2, 2]]]"
 ROW = [[4, 0], [3, 2]]

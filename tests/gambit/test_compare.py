@@ -15,8 +15,8 @@ from pdgame.gambit import process
 from pdgame.gambit.answers import check, distinct
 from pdgame.gambit.convert import gambit_table
 from pdgame.gambit.process import GambitProcess
-from pdgame.report.comparison import ComparisonView
-from pdgame.report.view import write
+from pdgame.report.layout.view import write
+from pdgame.report.views.comparison import ComparisonView
 
 STAG = np.array([[4, 0], [3, 2]])
 STAG_HUNT = Game.from_arrays(STAG, STAG.T)

@@ -4,8 +4,8 @@ import pickle
 import numpy as np
 import pytest
 
-from pdgame.errors import InputError
-from pdgame.game.formula import Choice, Formula
+from pdgame.core.errors import InputError
+from pdgame.formula.evaluation import Choice, Formula
 
 ROW = Choice("Row", ("cooperate", "defect"), np.array([[0], [1]]))
 COLUMN = Choice("Column", ("defect", "leave", "cooperate"), np.array([0, 1, 2]))

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from pdgame import InputError, generate
-from pdgame.game.pairwise import edge_arrays
+from pdgame.game.tables.edges import edge_arrays
 
 SIZES = [{"shape": (2, 3, 4)}, {"graph": "ring", "players": 4, "actions": 3}]
 
@@ -24,7 +24,7 @@ def test_covariant_payoffs_have_the_correlation_asked():
     tables = generate("covariant", (40, 40, 40), correlation=-0.3, seed=0).to_arrays()
     assert np.cov(tables.reshape(3, -1)) == pytest.approx(1.3 * np.eye(3) - 0.3, abs=0.02)
     game = generate("covariant", graph="ring", players=20_000, correlation=0.6, seed=0)
-    _, forward, backward = edge_arrays(game)
+    _, forward, backward = edge_arrays(game.payoffs)
     assert np.corrcoef(forward.ravel(), backward.ravel())[0, 1] == pytest.approx(0.6, abs=0.008)
     assert np.quantile(forward, [0, 0.25, 1]) == pytest.approx([0, 0.25, 1], abs=0.01)
 
@@ -32,7 +32,7 @@ def test_covariant_payoffs_have_the_correlation_asked():
 def test_graphs_have_their_shapes():
     def graph(name, players, **more):
         game = generate("random", graph=name, players=players, seed=0, **more)
-        return nx.Graph(edge_arrays(game)[0].tolist())
+        return nx.Graph(edge_arrays(game.payoffs)[0].tolist())
 
     assert nx.is_tree(graph("tree", 500))
     assert nx.is_isomorphic(graph("torus", 12), nx.grid_2d_graph(3, 4, periodic=True))

@@ -168,7 +168,7 @@ def test_messages_find_a_fixed_point_of_random_tables_on_a_tree(seed):
         game = Game.network(graph, {"give": 1, "ride": "2 * (give > 0)"})
     else:
         game = Game.network(graph, np.ones((2, 2, 2)), directed=True)
-    blocks = arrange(game.terms, dict.fromkeys(range(9), 1), "local", by_terms=True)
+    blocks = arrange(game.payoffs, dict.fromkeys(range(9), 1), "local", by_terms=True)
     state = forecasts_for(blocks, resolution, memory=False)
     tables = state.tables
     tables.sums[:] = rng.normal(size=len(tables.sums)).round(seed % 2 * 9)  # Half have ties.

@@ -173,7 +173,7 @@ def test_smooth_fictitious_play_converges(games, name, beta, step, error):
     start = np.eye(game.sizes[0])[:2]
     result = learn(game, "smooth-fictitious-play", beta=beta, step=step, rounds=2000, start=start)
     last = result.runs[0].history.strategies[-1]
-    assert last[game.terms.first[:2]] == pytest.approx(logit, abs=error)
+    assert last[game.payoffs.first[:2]] == pytest.approx(logit, abs=error)
 
 
 def test_a_step_of_one_over_t_averages_the_responses(games):

@@ -11,10 +11,10 @@ import pytest
 import pdgame
 from pdgame.batch.jobs import Job, Outcome
 from pdgame.equilibrium.result import Event
-from pdgame.formats.play import read_play
-from pdgame.report.solution import SolutionView, remarks
-from pdgame.report.sweep import SweepView
-from pdgame.report.view import write
+from pdgame.formats.data.play import read_play
+from pdgame.report.layout.view import write
+from pdgame.report.views.solution import SolutionView, remarks
+from pdgame.report.views.sweep import SweepView
 
 
 def written(view, form):

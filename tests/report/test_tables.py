@@ -6,10 +6,10 @@ from rich.cells import cell_len
 
 from pdgame import Event, Game, anneal, rationality, solve, sweep
 from pdgame.batch.jobs import Job, Outcome
-from pdgame.report.page import Page
-from pdgame.report.rationality import RationalityView
-from pdgame.report.solution import SolutionView
-from pdgame.report.sweep import SweepView
+from pdgame.report.layout.page import Page
+from pdgame.report.views.rationality import RationalityView
+from pdgame.report.views.solution import SolutionView
+from pdgame.report.views.sweep import SweepView
 
 DILEMMA = np.array([[7.0, 0], [10, 2]])
 

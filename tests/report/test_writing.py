@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pdgame.report.view import write
+from pdgame.report.layout.view import write
 
 
 def written(form, content):

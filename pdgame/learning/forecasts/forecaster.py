@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.arrays import Floats
 from pdgame.compiled import Entry, borrow
-from pdgame.errors import InputError
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import InputError
+from pdgame.core.seeds import checked_seed, checked_whole
 from pdgame.learning.forecasts.pivoting import MOST_IN_ONE_TABLE
 from pdgame.learning.forecasts.state import (
     Calibrated,
@@ -17,7 +18,6 @@ from pdgame.learning.forecasts.state import (
     round_seconds,
 )
 from pdgame.learning.forecasts.tables import MOST_RESOLUTION, new_tables
-from pdgame.seeds import checked_seed, checked_whole
 
 
 class Forecaster:

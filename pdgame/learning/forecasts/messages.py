@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import borrow, kernel, kernel_methods
+from pdgame.core.arrays import Floats, Ints
 from pdgame.learning.forecasts.contours import follow
 from pdgame.learning.forecasts.polylines import nearest_share, set_between, shorten
 from pdgame.learning.forecasts.tables import Tables, add_field, pull

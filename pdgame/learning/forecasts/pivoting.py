@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel
+from pdgame.core.arrays import Floats, Ints
 from pdgame.learning.forecasts.tables import Tables, add_row, pull
 
 # A round takes a few milliseconds at these sizes. Tables that look at few coordinates each fill

@@ -1,7 +1,7 @@
 """Curves as rows of points, of which the first two columns are the plane that they are drawn in."""
 
-from pdgame.arrays import Floats
 from pdgame.compiled import inlined_kernel, kernel
+from pdgame.core.arrays import Floats
 
 
 @inlined_kernel

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel
-from pdgame.errors import ConvergenceError
+from pdgame.core.arrays import Floats, Ints
+from pdgame.core.errors import ConvergenceError
 from pdgame.learning.forecasts.messages import Messages, new_messages, pass_messages
 from pdgame.learning.forecasts.pivoting import Pivots, new_pivots, pivot_to_fixed_point
 from pdgame.learning.forecasts.tables import (

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import inlined_kernel, kernel
-from pdgame.game.terms import offsets
+from pdgame.core.arrays import Floats, Ints, offsets
 
 # Where nothing has been learnt, the field is this small pull towards the recent outcomes. It makes
 # the fixed points isolated, and adds at most PULL / 4 a coordinate to the defect.

@@ -6,8 +6,8 @@ A point of a track is (own coordinate, field of the node's earlier tables, child
 import math
 from typing import NamedTuple
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import borrow, inlined_kernel, kernel, kernel_methods
+from pdgame.core.arrays import Floats, Ints
 from pdgame.learning.forecasts.contours import follow
 from pdgame.learning.forecasts.polylines import set_between
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.game.terms import Terms, offsets
+from pdgame.core.arrays import offsets
+from pdgame.game.payoffs import Payoffs
 from pdgame.learning.forecasts.messages import MOST_NEIGHBOURS
 from pdgame.learning.forecasts.pivoting import MOST_IN_LINKED_TABLES, MOST_IN_ONE_TABLE
 from pdgame.learning.forecasts.state import Forecasts, new_forecasts
@@ -38,15 +39,14 @@ class Blocks(NamedTuple):
         return self.joint <= self.limit
 
 
-def neighbours(terms: Terms, i: int) -> list[int]:
+def neighbours(payoffs: Payoffs, i: int) -> list[int]:
     """The other players on whom player i's payoff depends."""
-    low, high = terms.scope_start[terms.term_start[i : i + 2]]
-    return sorted(set(terms.scopes[low:high].tolist()) - {i})
+    return [j for j in payoffs.reads(i).tolist() if j != i]
 
 
-def arrange(terms: Terms, sizes: dict[int, int], scope: str, *, by_terms: bool) -> Blocks:
+def arrange(payoffs: Payoffs, sizes: dict[int, int], scope: str, *, by_terms: bool) -> Blocks:
     """`sizes` has the players with any coordinates."""
-    views = {i: _views(terms, i, sizes, by_terms) if scope == "local" else [] for i in sizes}
+    views = {i: _views(payoffs, i, sizes, by_terms) if scope == "local" else [] for i in sizes}
     links = {i: set().union(*own) for i, own in views.items()}
     for i in sizes:
         for j in links[i]:
@@ -79,12 +79,11 @@ def arrange(terms: Terms, sizes: dict[int, int], scope: str, *, by_terms: bool) 
     return Blocks(scope == "public", groups, sizes, views, parents, joint, limit)
 
 
-def _views(terms: Terms, i: int, sizes: dict[int, int], by_terms: bool) -> list[set[int]]:
+def _views(payoffs: Payoffs, i: int, sizes: dict[int, int], by_terms: bool) -> list[set[int]]:
     """The neighbours in each of a player's terms. Terms that share one are merged."""
-    bounds = terms.scope_start[terms.term_start[i] : terms.term_start[i + 1] + 1].tolist()
     view_of: dict[int, set[int]] = {}
-    for low, high in pairwise(bounds if by_terms else (bounds[0], bounds[-1])):
-        others = {j for j in terms.scopes[low:high].tolist() if j != i and j in sizes}
+    for scope in payoffs.scopes(i) if by_terms else [payoffs.reads(i)]:
+        others = {j for j in scope.tolist() if j != i and j in sizes}
         merged = others.union(*(view_of.get(j, ()) for j in others))
         view_of |= dict.fromkeys(merged, merged)
     return list({id(view): view for view in view_of.values()}.values())

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
+from pdgame.core.arrays import Floats, Ints, offsets
+from pdgame.core.errors import InputError
+from pdgame.core.messages import check_choice
+from pdgame.core.seeds import checked_whole
 from pdgame.equilibrium.betas import Beta
-from pdgame.errors import InputError
 from pdgame.game.game import Game
-from pdgame.game.terms import Terms, offsets
+from pdgame.game.packed.values import pure_gains
+from pdgame.game.payoffs import Payoffs
 from pdgame.learning.forecasts.messages import MOST_NEIGHBOURS
 from pdgame.learning.forecasts.state import round_seconds
 from pdgame.learning.forecasts.tables import MOST_RESOLUTION
-from pdgame.learning.payoffs import pure_gains
 from pdgame.learning.rounds import BuiltIn, Learner
 from pdgame.learning.rules.blocks import Blocks, arrange, forecasts_for, neighbours
 from pdgame.learning.rules.responders import FORECASTS, Responders
 from pdgame.learning.stakes import player_betas, stakes_of
-from pdgame.messages import check_choice
-from pdgame.seeds import checked_whole
 
 SCOPES = ("public", "individual", "local")
 
@@ -59,7 +59,7 @@ class Calibration(BuiltIn):
             )
 
     def __call__(self, game: Game, players: Ints, rng: np.random.Generator) -> Learner:
-        terms, blocks = game.terms, self._blocks(game, players)
+        payoffs, blocks = game.payoffs, self._blocks(game, players)
         if not blocks.is_feasible:
             raise InputError(self._refusal(game, players, blocks))
         forecasts = forecasts_for(blocks, int(self.resolution), memory=bool(self.memory))
@@ -67,15 +67,15 @@ class Calibration(BuiltIn):
         owners = np.array(blocks.owners, np.int64)
         sizes[owners] = [blocks.sizes[i] for i in blocks.owners]
         starts[owners] = offsets(sizes[owners])[:-1]
-        stakes, actions = stakes_of(terms), terms.first[-1]
+        stakes, actions = stakes_of(payoffs), payoffs.first[-1]
         lows, widths = stakes.lows, stakes.highs - stakes.lows
         if self.own_payoff:  # Such a player knows only the range.
             lows = -np.repeat(stakes.ranges, game.sizes)
             widths = -2 * lows
         wanted = set(players.tolist() if self.forecast == "actions" else ())
-        others = [neighbours(terms, i) if i in wanted else [] for i in range(len(starts))]
+        others = [neighbours(payoffs, i) if i in wanted else [] for i in range(len(starts))]
         matrices = [
-            _matrix(terms, i, own) if i in wanted else np.empty(0) for i, own in enumerate(others)
+            _matrix(payoffs, i, own) if i in wanted else np.empty(0) for i, own in enumerate(others)
         ]
         return Responders(
             players, owners, player_betas(game, self.beta),
@@ -88,16 +88,16 @@ class Calibration(BuiltIn):
         )  # fmt: skip
 
     def _blocks(self, game: Game, players: Ints) -> Blocks:
-        terms, counts, owners = game.terms, game.sizes.tolist(), players.tolist()
+        payoffs, counts, owners = game.payoffs, game.sizes.tolist(), players.tolist()
         if self.forecast == "trust":  # Those who follow another rule are forecast all the same.
-            owners = sorted({j for i in owners for j in (i, *neighbours(terms, i))})
+            owners = sorted({j for i in owners for j in (i, *neighbours(payoffs, i))})
         sizes = {
-            i: math.prod(counts[j] for j in neighbours(terms, i)[:64]) - 1
+            i: math.prod(counts[j] for j in neighbours(payoffs, i)[:64]) - 1
             if self.forecast == "actions" else counts[i] - 1
             for i in owners
         }  # fmt: skip
         sizes = {i: size for i, size in sizes.items() if size}
-        return arrange(terms, sizes, self.scope, by_terms=self.forecast != "actions")
+        return arrange(payoffs, sizes, self.scope, by_terms=self.forecast != "actions")
 
     def _refusal(self, game: Game, players: Ints, blocks: Blocks) -> str:
         """Name the nearest variant that is small enough."""
@@ -119,11 +119,11 @@ class Calibration(BuiltIn):
         return f"{message} Try --rule internal-regret-matching, which needs no forecast."
 
 
-def _matrix(terms: Terms, i: int, others: list[int]) -> Floats:
+def _matrix(payoffs: Payoffs, i: int, others: list[int]) -> Floats:
     """Player i's gains over its first action, against each joint action of the others in turn."""
-    sizes = np.diff(terms.first)
+    sizes = payoffs.sizes
     actions, rows = np.zeros(len(sizes), np.int64), np.empty((sizes[others].prod(), sizes[i]))
     for row, joint in zip(rows, np.ndindex(*sizes[others]), strict=True):
         actions[others] = joint
-        pure_gains(terms, i, actions, row)
+        pure_gains(payoffs.packed, i, actions, row)
     return rows.ravel()

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel_methods
+from pdgame.compiled.linear import argmax
+from pdgame.core.arrays import Floats, Ints
+from pdgame.core.errors import InputError
 from pdgame.equilibrium.betas import Beta
 from pdgame.equilibrium.boltzmann import boltzmann
 from pdgame.equilibrium.rationality import Play, checked_play
-from pdgame.errors import InputError
 from pdgame.game.game import Game
+from pdgame.game.packed.values import pass_seconds, player_gains
 from pdgame.game.profile import totals
-from pdgame.game.values import action_gains, pass_seconds, player_gains
 from pdgame.learning.rounds import BuiltIn, Learner, Round
 from pdgame.learning.stakes import player_betas
-from pdgame.linear import argmax
 
 # With beliefs less than a round apart, players switch together, and miscoordinate for ever.
 _RANDOM_WEIGHT = 30.0
@@ -63,18 +63,19 @@ def _believers(
     game: Game, players: Ints, rng: np.random.Generator, start: Play | None, betas: Floats,
     step: float,
 ) -> Learner:  # fmt: skip
-    terms, weight = game.terms, 1.0
+    payoffs, weight = game.payoffs, 1.0
     if start is None:
         weight = _RANDOM_WEIGHT
-        beliefs = rng.exponential(size=terms.first[-1])
-        beliefs /= totals(terms.first, beliefs)
+        beliefs = rng.exponential(size=payoffs.first[-1])
+        beliefs /= totals(payoffs.first, beliefs)
     else:
         beliefs = checked_play(game, start)
-    is_linear = not terms.is_counting and bool(np.diff(terms.scope_start).max(initial=0) <= 2)
-    scores, weight = action_gains(terms, beliefs)[1], 1 / step if step else weight
+    is_linear = payoffs.is_tabular and payoffs.order <= 2
+    scores, weight = payoffs.gains(beliefs)[1], 1 / step if step else weight
+    seconds = 3e-6 * len(beliefs) + (0 if is_linear else pass_seconds(payoffs.packed))
     return _Believers(
         players, betas, 1.0 - step, is_linear, np.array([weight]), weight * beliefs,
-        weight * scores, beliefs, 3e-6 * len(beliefs) + (0 if is_linear else pass_seconds(terms)),
+        weight * scores, beliefs, seconds,
     )  # fmt: skip
 
 

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from pdgame.arrays import Ints
-from pdgame.errors import InputError
+from pdgame.core.arrays import Ints
+from pdgame.core.errors import InputError
+from pdgame.core.messages import check_choice, quoted, suggestion
 from pdgame.game.game import Game
 from pdgame.learning.rounds import BuiltIn, Rule
 from pdgame.learning.rules.calibration import Calibration
 from pdgame.learning.rules.fictitious import FictitiousPlay, SmoothFictitiousPlay
 from pdgame.learning.rules.regret import RegretMatching
 from pdgame.learning.rules.testing import RegretTesting
-from pdgame.messages import check_choice, quoted, suggestion
 
 RULES: dict[str, Any] = {
     rule.name: rule

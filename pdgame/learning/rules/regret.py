@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel, kernel_methods
+from pdgame.core.arrays import Floats, Ints, offsets
 from pdgame.game.game import Game
-from pdgame.game.terms import offsets
 from pdgame.learning.payoffs import largest
 from pdgame.learning.rounds import BuiltIn, Learner, Round
 
@@ -32,7 +31,7 @@ class RegretMatching(BuiltIn):
     def __call__(self, game: Game, players: Ints, rng: np.random.Generator) -> Learner:
         sizes = game.sizes[players]
         if not self.internal:
-            return _External(players, np.zeros(game.terms.first[-1]), 2e-6 * sizes.sum())
+            return _External(players, np.zeros(game.payoffs.size), 2e-6 * sizes.sum())
         starts, rates = offsets(sizes**2), np.empty((sizes.max(), sizes.max()))
         return _Internal(players, starts, np.zeros(starts[-1]), rates, 2e-6 * (sizes**3.0).sum())
 

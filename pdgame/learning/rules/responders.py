@@ -7,10 +7,10 @@ over the last, scaled to [0, 1]. The others are distributions without their last
 import math
 from typing import NamedTuple
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel, kernel_methods
+from pdgame.core.arrays import Floats, Ints
 from pdgame.equilibrium.boltzmann import boltzmann
-from pdgame.game.values import player_gains
+from pdgame.game.packed.values import player_gains
 from pdgame.learning.forecasts.state import Forecasts, forecast, learn_outcome
 from pdgame.learning.rounds import Round
 

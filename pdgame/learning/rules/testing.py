@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.arrays import Floats, Ints
 from pdgame.compiled import kernel, kernel_methods
-from pdgame.errors import InputError
+from pdgame.core.arrays import Floats, Ints
+from pdgame.core.errors import InputError
+from pdgame.core.seeds import checked_whole
 from pdgame.game.game import Game
 from pdgame.learning.rounds import BuiltIn, Learner, Round
 from pdgame.learning.stakes import stakes_of
-from pdgame.seeds import checked_whole
 
 _TRIALS = 0.1  # The share of rounds in which a player tries a uniform action.
 _GRID = 10  # Strategies are multiples of 1 / _GRID.
@@ -34,9 +34,9 @@ class RegretTesting(BuiltIn):
             raise InputError(f"the tolerance must be from 0 to 1, got {self.tolerance}.")
 
     def __call__(self, game: Game, players: Ints, rng: np.random.Generator) -> Learner:
-        held, trials, earned = np.zeros((3, game.terms.first[-1]))
+        held, trials, earned = np.zeros((3, game.payoffs.size))
         usual, usual_earned = np.zeros((2, len(game.players)))
-        limits = self.tolerance * stakes_of(game.terms).ranges
+        limits = self.tolerance * stakes_of(game.payoffs).ranges
         return _Tester(
             players, int(self.period), np.zeros(1, np.int64), limits, held, trials, earned, usual,
             usual_earned, 3e-6 * len(held),

@@ -16,21 +16,21 @@ from pdgame.equilibrium.betas import Beta
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve
 from pdgame.estimation.result import Fit
-from pdgame.formats.text import FilePath, replacing
+from pdgame.formats.text.files import FilePath, replacing
 from pdgame.game.game import Game, check_game
-from pdgame.report import play
-from pdgame.report.fit import FitView
+from pdgame.report.equilibria import play
 from pdgame.report.html import stops
 from pdgame.report.html.fitted import fitted_equilibrium, followed
 from pdgame.report.html.game import describe
 from pdgame.report.html.markup import TEMPLATES, WebPage, joined
 from pdgame.report.html.pictures import Chart, Marker, Picture
-from pdgame.report.plots.bars import bars_figure
-from pdgame.report.plots.curves import Curve, largest
+from pdgame.report.plots.equilibria.bars import bars_figure
+from pdgame.report.plots.equilibria.curves import Curve, largest
+from pdgame.report.plots.equilibria.network import is_network, network_figure
+from pdgame.report.plots.equilibria.paths import Paths, is_searchable
 from pdgame.report.plots.fit import draw_estimates, draw_predictions
-from pdgame.report.plots.network import is_network, network_figure
-from pdgame.report.plots.paths import Paths, is_searchable
 from pdgame.report.plots.style import house_style
+from pdgame.report.views.fit import FitView
 
 _MOST_TREATMENTS = 12
 

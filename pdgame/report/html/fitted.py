@@ -7,19 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from pdgame.arrays import Floats
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError
 from pdgame.equilibrium.betas import Beta
-from pdgame.equilibrium.branches import branches
-from pdgame.equilibrium.newton import refine
+from pdgame.equilibrium.branches.search import branches
+from pdgame.equilibrium.refine import refine
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve
-from pdgame.errors import ConvergenceError
 from pdgame.estimation.choices import beta_unit
-from pdgame.estimation.climb import FARTHEST
 from pdgame.estimation.result import Fit
+from pdgame.estimation.search.fisher_scoring import FARTHEST
 from pdgame.game.game import Game
 from pdgame.game.symmetry import symmetry_of
-from pdgame.game.terms import Terms
 
 _SAME = 1e-4  # In every probability.
 _LONGEST_STEP = 0.25  # In a probability, between two stops on one branch.
@@ -86,9 +85,9 @@ def _fitted_play(game: Game, fit: Fit) -> Floats | None:
 
 
 def _has_same_payoffs(one: Game, other: Game) -> bool:
-    return all(
-        np.array_equal(getattr(one.terms, k), getattr(other.terms, k)) for k in Terms._fields
-    )
+    ours, theirs = one.payoffs, other.payoffs
+    is_alike = ours.copies == theirs.copies and np.array_equal(ours.first, theirs.first)
+    return is_alike and np.array_equal(ours.numbers, theirs.numbers)
 
 
 def _gap(result: Equilibrium, play: Floats) -> float:

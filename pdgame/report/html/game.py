@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pdgame.arrays import Floats
-from pdgame.game.counts import count_vectors
+from pdgame.core.arrays import Floats
+from pdgame.core.messages import counted
 from pdgame.game.game import Game
 from pdgame.game.labels import Repeated
-from pdgame.messages import counted
-from pdgame.report import summary
-from pdgame.report.numbers import brief
-from pdgame.report.page import Page
+from pdgame.report.equilibria import summary
+from pdgame.report.layout.numbers import brief
+from pdgame.report.layout.page import Page
 
 MAX_SIDE = 12  # Of a matrix.
 MAX_ROWS = 32  # Of a list of outcomes.
@@ -21,13 +20,14 @@ MAX_LABELS = 8
 
 def describe(game: Game, page: Page) -> Iterator[str]:
     """The fullest account of the game that fits on a screen."""
-    if game.terms.crowd:
+    is_alike = isinstance(game.actions, Repeated) and game.sizes[0] <= MAX_SIDE
+    if game.payoffs.is_pooled:
         yield from _symmetric(game, page)
     elif len(game.players) == 2 and game.sizes.max() <= MAX_SIDE:
         yield from _matrix(game, page)
     elif not summary.is_large(game) and np.prod(game.sizes, dtype=float) <= MAX_ROWS:
         yield from _outcomes(game, page)
-    elif (table := _edge_table(game)) is not None:
+    elif is_alike and (table := game.payoffs.edge_table()) is not None:
         yield from _on_edges(game, table, page)
     else:
         yield from _outline(game, page)
@@ -56,25 +56,15 @@ def _outcomes(game: Game, page: Page) -> Iterator[str]:
 
 def _symmetric(game: Game, page: Page) -> Iterator[str]:
     labels = game.actions[0]
-    payoffs = game.terms.cells.reshape(len(labels), -1).T
-    if len(payoffs) > MAX_ROWS or len(labels) > MAX_LABELS:
+    if len(game.payoffs.numbers) > MAX_ROWS * len(labels) or len(labels) > MAX_LABELS:
         yield from _outline(game, page)
         return
     yield from page.paragraph("What each action pays, by how many of the others choose which.")
-    splits = zip(count_vectors(game.count - 1, len(labels)), payoffs, strict=True)
+    vectors, payoffs = game.payoffs.by_counts()
+    splits = zip(vectors, payoffs.T, strict=True)
     rows = [[*map(str, counts), *_numbers(paid)] for counts, paid in splits]
     head = [*(f"Others on {label}" for label in labels), *(f"{label} pays" for label in labels)]
     yield from page.table([head, *rows], labels=len(labels))
-
-
-def _edge_table(game: Game) -> Floats | None:
-    """The one small table that pays both ends of every edge, if the network has one."""
-    terms, size = game.terms, len(game.actions[0])
-    pairwise = not terms.is_counting and len(terms.scopes) == 2 * len(terms.table_start) > 0
-    if not (pairwise and isinstance(game.actions, Repeated) and size <= MAX_SIDE):
-        return None
-    tables = terms.cells.reshape(-1, size, size)
-    return np.asarray(tables[0]) if (tables == tables[0]).all() else None
 
 
 def _on_edges(game: Game, table: Floats, page: Page) -> Iterator[str]:
@@ -88,8 +78,8 @@ def _on_edges(game: Game, table: Floats, page: Page) -> Iterator[str]:
 
 
 def _outline(game: Game, page: Page) -> Iterator[str]:
-    kind = " on a network" if game.terms.is_graphical else ""
-    cells = game.terms.cells
+    kind = " on a network" if game.payoffs.is_local else ""
+    cells = game.payoffs.numbers
     extent = (
         f" Its tables run from {brief(cells.min())} to {brief(cells.max())}." if len(cells) else ""
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from pdgame.report.page import Page
-from pdgame.report.text import printable
+from pdgame.report.layout.page import Page
+from pdgame.report.layout.text import printable
 
 TEMPLATES = Environment(
     loader=PackageLoader("pdgame.report.html"),

@@ -9,13 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pdgame.equilibrium.result import Equilibrium
+from pdgame.report.layout.text import printable
 from pdgame.report.plots import style
-from pdgame.report.plots.curves import largest
-from pdgame.report.plots.diagram import draw_panel
-from pdgame.report.plots.lines import NASH_PLACE
-from pdgame.report.plots.panels import Panel
-from pdgame.report.plots.paths import Paths
-from pdgame.report.text import printable
+from pdgame.report.plots.equilibria.curves import largest
+from pdgame.report.plots.equilibria.diagram import draw_panel
+from pdgame.report.plots.equilibria.lines import NASH_PLACE
+from pdgame.report.plots.equilibria.panels import Panel
+from pdgame.report.plots.equilibria.paths import Paths
 
 
 class Picture(NamedTuple):

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from pdgame.equilibrium.branches import Diagram
+from pdgame.core.errors import ConvergenceError
+from pdgame.equilibrium.branches.search import Diagram
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve
-from pdgame.errors import ConvergenceError
-from pdgame.report import play, summary
-from pdgame.report.numbers import beta_text, brief
-from pdgame.report.page import Page
-from pdgame.report.plots.curves import MOST_TESTED_ACTIONS, largest
-from pdgame.report.plots.paths import Paths, at_steps
-from pdgame.report.solution import model_tables, remarks
+from pdgame.report.equilibria import play, summary
+from pdgame.report.layout.numbers import beta_text, brief
+from pdgame.report.layout.page import Page
+from pdgame.report.plots.equilibria.curves import MOST_TESTED_ACTIONS, largest
+from pdgame.report.plots.equilibria.paths import Paths, at_steps
+from pdgame.report.views.solution import model_tables, remarks
 
 MAX_EQUILIBRIA = 7  # Side by side.
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from pdgame.formats.text import FilePath, replacing
+from pdgame.formats.text.files import FilePath, replacing
 from pdgame.report.plots.files import format_of
 
 if TYPE_CHECKING:

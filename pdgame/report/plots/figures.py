@@ -5,26 +5,26 @@ from typing import Any, TypeAlias
 
 from matplotlib.figure import Figure
 
-from pdgame.collectives.optimum import Optimum
-from pdgame.collectives.sampling.result import Sample
-from pdgame.equilibrium.branches import MOST_ACTIONS, Diagram
+from pdgame.core.errors import InputError
+from pdgame.equilibrium.branches.search import MOST_ACTIONS, Diagram
 from pdgame.equilibrium.result import Equilibrium
-from pdgame.errors import InputError
 from pdgame.estimation.result import Fit
 from pdgame.learning.result import Learning
-from pdgame.population.meanfield.result import MeanField
-from pdgame.population.steering.result import Steering
-from pdgame.report.plots.bars import bars_figure
-from pdgame.report.plots.diagram import diagram_figure
+from pdgame.mean_field.result import MeanField
+from pdgame.optimization.optimum import Optimum
+from pdgame.report.plots.equilibria.bars import bars_figure
+from pdgame.report.plots.equilibria.diagram import diagram_figure
+from pdgame.report.plots.equilibria.network import is_network, network_figure
+from pdgame.report.plots.equilibria.paths import Paths, is_searchable
+from pdgame.report.plots.equilibria.sweep import sweep_figure
 from pdgame.report.plots.fit import fit_figure
 from pdgame.report.plots.learning import learning_figure
 from pdgame.report.plots.meanfield import meanfield_figure
-from pdgame.report.plots.network import is_network, network_figure
 from pdgame.report.plots.optimum import optimum_figure
-from pdgame.report.plots.paths import Paths, is_searchable
 from pdgame.report.plots.sample import sample_figure
 from pdgame.report.plots.steering import steering_figure
-from pdgame.report.plots.sweep import sweep_figure
+from pdgame.sampling.result import Sample
+from pdgame.steering.result import Steering
 
 Drawable: TypeAlias = (
     Equilibrium

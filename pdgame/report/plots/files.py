@@ -2,8 +2,8 @@
 
 import os
 
-from pdgame.errors import InputError
-from pdgame.formats.text import FilePath, source_name
+from pdgame.core.errors import InputError
+from pdgame.formats.text.files import FilePath, source_name
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from pdgame.estimation.result import LEVEL, Estimate, Fit
-from pdgame.report.numbers import brief
+from pdgame.report.layout.numbers import brief
 from pdgame.report.plots import style
-from pdgame.report.plots.titles import title_of
+from pdgame.report.plots.equilibria.titles import title_of
 
 DEPTH = 12  # Of log-likelihood under the best, which is about five standard errors either way.
 _BAND = "#dddddd"

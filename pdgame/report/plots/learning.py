@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from pdgame.learning.result import Learning
-from pdgame.report.learning import FIGURES, VERDICTS, rule_text
-from pdgame.report.plots.panels import Panel, panels_of
+from pdgame.report.plots.equilibria.panels import Panel, panels_of
+from pdgame.report.plots.equilibria.titles import titled
 from pdgame.report.plots.style import (
     COLOURS,
     GREY,
@@ -18,7 +18,7 @@ from pdgame.report.plots.style import (
     log_axis,
     text,
 )
-from pdgame.report.plots.titles import titled
+from pdgame.report.views.learning import FIGURES, VERDICTS, rule_text
 
 _MOST_RUNS = 20
 

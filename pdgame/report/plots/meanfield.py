@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from pdgame.population.meanfield.network import Network
-from pdgame.population.meanfield.result import Frame, MeanField
-from pdgame.report.meanfield import rmse_at
-from pdgame.report.numbers import brief
+from pdgame.mean_field.network import Network
+from pdgame.mean_field.result import Frame, MeanField
+from pdgame.report.layout.numbers import brief
+from pdgame.report.plots.equilibria.titles import equation, titled
 from pdgame.report.plots.style import COLOURS, GREY, SHADES, grid, legend_above, legend_below, text
-from pdgame.report.plots.titles import equation, titled
+from pdgame.report.views.meanfield import rmse_at
 
 _MOST_VARIABLES, _MOST_FRAMES, _MOST_LABELS = 3, 6, 12
 

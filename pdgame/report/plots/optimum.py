@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from pdgame.collectives.optimum import Optimum
+from pdgame.optimization.optimum import Optimum
 from pdgame.report.plots.style import COLOURS, grid, legend_below
 
 

@@ -5,10 +5,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pdgame.collectives.sampling.result import Sample
-from pdgame.report.numbers import brief
+from pdgame.report.layout.numbers import brief
 from pdgame.report.plots.style import COLOURS, GREY, MARKERS, grid, legend_above, text
-from pdgame.report.sample import value_labels
+from pdgame.report.views.sample import value_labels
+from pdgame.sampling.result import Sample
 
 _MOST_NAMED = 20  # Variables.
 _MOST_POINTS = 500  # Of each line.

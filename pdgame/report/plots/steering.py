@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from pdgame.population.steering.plan import METHODS
-from pdgame.population.steering.result import Steering
 from pdgame.report.plots.style import COLOURS, GREY, MARKERS, grid, legend_below, text
-from pdgame.report.steering import benchmarks
+from pdgame.report.views.steering import benchmarks
+from pdgame.steering.options import METHODS
+from pdgame.steering.result import Steering
 
 _DASHES = {"offline optimum": ":", "best uniform": "-."}
 _MOST_MARKED = 30

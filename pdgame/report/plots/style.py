@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from pdgame.report.numbers import brief
-from pdgame.report.text import printable, shorten, width
+from pdgame.report.layout.numbers import brief
+from pdgame.report.layout.text import printable, shorten, width
 
 # Okabe and Ito's colours. Each has its own marker, since dashes are kept for what is unstable.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#000000", "#CC79A7", "#56B4E9")

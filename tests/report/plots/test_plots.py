@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit, logit
 
 import pdgame
-from pdgame.game.graphs import ring, torus
+from pdgame.game.builders.graphs import ring, torus
 
 # In this coordination game, p = expit(β (2p − 1)): 1/2 is unstable past β = 2.
 COORDINATION = pdgame.Game.from_arrays(np.eye(2), np.eye(2))
@@ -95,7 +95,7 @@ def test_a_ring_is_laid_out_round_and_apart_from_another_component():
 
 
 def test_a_large_graph_says_what_it_leaves_out(monkeypatch):
-    monkeypatch.setattr("pdgame.report.plots.network.MAX_DRAWN", 10)
+    monkeypatch.setattr("pdgame.report.plots.equilibria.network.MAX_DRAWN", 10)
     axes = pdgame.plot(pdgame.solve(pdgame.Game.network(ring(50).edges, np.eye(2)), 0.1)).axes[0]
     assert "10 of 50 players" in axes.get_title()
     assert len(axes.collections[0].get_segments()) == 9  # An unbroken stretch of the ring.

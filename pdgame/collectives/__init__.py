@@ -1,1 +1,0 @@
-"""One objective that all variables share: optimisation and sampling by product distributions."""

@@ -1,0 +1,1 @@
+"""What every package shares: errors, messages, seeds, array types and the deadline."""

@@ -1,0 +1,43 @@
+"""The array types used throughout, and runs within flat arrays."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+
+
+def as_floats(given: ArrayLike) -> Floats:
+    """A copy of a caller's numbers. Anything else becomes one nan, for the caller to refuse.
+
+    >>> as_floats([1, 2]), as_floats([1, "two"])
+    (array([1., 2.]), array(nan))
+    """
+    try:
+        return np.array(given, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        return np.array(np.nan)
+
+
+def offsets(lengths: Sequence[int] | Ints) -> Ints:
+    """Where each of several consecutive runs starts, and where the last one ends.
+
+    >>> offsets([2, 3])
+    array([0, 2, 5])
+    """
+    starts = np.zeros(len(lengths) + 1, dtype=np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """The positions in several runs, one run after another.
+
+    >>> runs(np.array([5, 1]), np.array([2, 3]))
+    array([5, 6, 1, 2, 3])
+    """
+    ends = offsets(lengths)
+    return np.repeat(starts - ends[:-1], lengths) + np.arange(ends[-1])

@@ -1,0 +1,1 @@
+"""Find and keep every branch of equilibria."""

@@ -1,0 +1,259 @@
+"""Search for every branch of equilibria. The search is thorough, but no proof of completeness.
+
+Each solution found that lies on no known branch is traced both ways. Solutions come from three
+places: beside each bifurcation, along its null vectors; from each pure equilibrium and each small
+support at a large β, since every regular Nash equilibrium ends a branch; and from random starts at
+several β.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import overload
+
+import numpy as np
+
+from pdgame.core.arrays import Floats
+from pdgame.core.deadline import Deadline, Progress
+from pdgame.core.errors import ConvergenceError, InputError
+from pdgame.core.seeds import checked_seed
+from pdgame.equilibrium.betas import Beta, checked_beta, refuse_models
+from pdgame.equilibrium.branches.branch import Branch
+from pdgame.equilibrium.branches.starts import pure_start, random_starts, support_starts
+from pdgame.equilibrium.branches.trace import keep_time, trace_branch
+from pdgame.equilibrium.iteration.newton import Newton
+from pdgame.equilibrium.pure import margin, pure_equilibria
+from pdgame.equilibrium.refine import refine
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.solve import solve
+from pdgame.equilibrium.stability import response_jacobian
+from pdgame.game.game import Game, check_game
+from pdgame.game.profile import Profile
+
+MOST_ACTIONS = 300
+MOST_BRANCHES = 300
+_SUPPORT_BETA = 1e5  # Times each player's spread, like the next.
+_PURE_BETA = 60.0  # Times the least loss from leaving a strict equilibrium.
+_MOST_PURE = 2000
+_RANDOM_BETAS = (7.0, 23.0, 110.0)
+_MOST_SUPPORT_STARTS = 2000
+_OFFSET = 0.02  # From a bifurcation, in log-probability.
+_SAME = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram:
+    """The branches that the search found, with the principal one first."""
+
+    game: Game
+    branches: tuple[Branch, ...]
+    pure: tuple[Equilibrium, ...]  # The pure Nash equilibria. One that is weak may end no branch.
+    caps: tuple[str, ...]  # A sentence on each limit that the search reached.
+
+    @property
+    def is_cut_short(self) -> bool:
+        return bool(self.caps)
+
+    @cached_property
+    def nash(self) -> list[Equilibrium]:
+        """The distinct Nash equilibria at the ends of the branches, then the other pure ones."""
+        ends = [end for branch in self.branches for end in branch.ends]
+        return _distinct([*ends, *self.pure], 1e-4)
+
+    def at(self, beta: float) -> list[Equilibrium]:
+        """The equilibria of every branch at this β, with the answer of `solve` first."""
+        found = [solve(self.game, beta)]
+        for branch in self.branches:
+            found += _on_branch(branch, beta)
+        return _distinct(found, _SAME)
+
+
+@overload
+def branches(
+    game: Game, beta: None = None, *, seed: int = 0, time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> Diagram: ...  # fmt: skip
+@overload
+def branches(
+    game: Game, beta: Beta, *, seed: int = 0, time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> list[Equilibrium]: ...  # fmt: skip
+def branches(
+    game: Game, beta: Beta | None = None, *, seed: int = 0, time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> Diagram | list[Equilibrium]:  # fmt: skip
+    """The diagram of all branches found, or with β all the equilibria found there."""
+    deadline = Deadline(time_limit, progress)
+    if beta is None:
+        return _Search(game, deadline, seed, 0.0).run()
+    return equilibria_at(game, beta, seed, deadline)[0]
+
+
+def equilibria_at(
+    game: Game, beta: Beta, seed: int, deadline: Deadline
+) -> tuple[list[Equilibrium], tuple[str, ...]]:
+    """The equilibria found at β, and a sentence on each limit that the search reached."""
+    _check_size(game)
+    asked = checked_beta(game, beta)
+    if isinstance(asked, Mapping):
+        found, caps = equilibria_at(game.scaled(list(asked.values())), 1.0, seed, deadline)
+        exact = (refine(game, asked, result.log_profile.flat) for result in found)
+        return [
+            replace(new, branch=old.branch) for new, old in zip(exact, found, strict=True)
+        ], caps
+    diagram = _Search(game, deadline, seed, asked).run()
+    if len(diagram.branches) >= MOST_BRANCHES:
+        raise ConvergenceError(
+            f"the game has more than {MOST_BRANCHES} branches. Use solve with a start instead."
+        )
+    return diagram.at(asked), diagram.caps
+
+
+def principal_branch(game: Game, *, time_limit: float | None = None) -> Branch:
+    """The branch from uniform play at β = 0."""
+    return _Search(game, Deadline(time_limit), 0, math.inf).found[0]
+
+
+class _Search:
+    def __init__(self, game: Game, deadline: Deadline, seed: int, beta: float) -> None:
+        """`beta` is the β of most interest, or 0."""
+        _check_size(game)
+        self._game, self._deadline, self._beta = game, deadline, beta
+        self._rng = np.random.default_rng(checked_seed(seed))
+        self._newton, self._spreads = Newton(game.payoffs), game.payoffs.spreads
+        self._span = float(self._spreads.max()) or 1.0
+        self._rising = np.eye(1, game.payoffs.size + 1, game.payoffs.size)[0]
+        principal = trace_branch(
+            game, self._span, 0 * self._rising, self._rising, deadline, 2 * beta
+        )
+        if principal is None:
+            raise ConvergenceError("the principal branch could not be followed from β = 0.")
+        ends = tuple(replace(end, branch="principal") for end in principal.ends)
+        self.found = [replace(principal, ends=ends)]
+        self._switched = 0
+        self._examined: list[Floats] = []
+
+    def run(self) -> Diagram:
+        game, payoffs, sizes, beta = self._game, self._game.payoffs, self._game.sizes, self._beta
+        self._switch()
+        poorest = float(self._spreads[self._spreads > 0].min(initial=self._span))
+        large = _SUPPORT_BETA / max(poorest, 1e-4 * self._span)
+        pure = pure_equilibria(payoffs, _MOST_PURE)
+        plays = [payoffs.pure_play(profile) for profile in pure.profiles]
+        for profile, play in zip(pure.profiles[:MOST_BRANCHES], plays, strict=False):
+            strict = _PURE_BETA / (margin(payoffs, profile) or math.inf)
+            self._try(max(large, strict), pure_start(play), overshoots=8)
+        starts = support_starts(sizes, balanced=not payoffs.is_pooled, rng=self._rng)
+        for start in islice(starts, _MOST_SUPPORT_STARTS):
+            self._try(large, start, overshoots=1 if len(sizes) == 2 else 3)
+        count = min(2 * int(sizes.sum()), 40)
+        for at in [scaled / self._span for scaled in _RANDOM_BETAS] + ([beta] * 2 if beta else []):
+            for start in random_starts(sizes, count, self._rng):
+                self._try(at, start, overshoots=8)
+
+        broken = sum(not branch.is_whole for branch in self.found)
+        caps = {
+            f"The search stopped at {MOST_BRANCHES} branches.": len(self.found) >= MOST_BRANCHES,
+            f"The search for pure equilibria stopped at {len(plays):,}.": not pure.is_complete,
+            f"Only the {_MOST_SUPPORT_STARTS:,} smallest mixed supports were tried.": (
+                next(starts, None) is not None
+            ),
+            f"{broken} of the branches could not be followed to the end.": broken > 0,
+        }
+        profiles = (Profile(play, payoffs.first) for play in plays)
+        ends = tuple(Equilibrium(game, math.inf, q, 0.0, (), "other", True) for q in profiles)
+        return Diagram(game, tuple(self.found), ends, tuple(filter(caps.get, caps)))
+
+    def _try(self, beta: float, start: Floats, *, overshoots: int) -> None:
+        keep_time(self._deadline, beta)
+        if len(self.found) < MOST_BRANCHES:
+            y = self._newton.converge(np.full(len(start), beta), start, overshoots=overshoots)
+            if y is not None:
+                self._add(np.append(y, math.log1p(beta * self._span)), self._rising)
+                self._switch()
+
+    def _add(self, point: Floats, heading: Floats) -> None:
+        if len(self.found) < MOST_BRANCHES and not self._is_known(point):
+            branch = trace_branch(
+                self._game, self._span, point, heading, self._deadline, 2 * self._beta
+            )
+            if branch and branch.betas.min() * self._span > 1e-3:  # Else it is the principal.
+                self.found.append(branch)
+
+    def _is_known(self, point: Floats) -> bool:
+        beta, q = math.expm1(point[-1]) / self._span, np.exp(point[:-1])
+        return any(
+            np.abs(result.profile.flat - q).max() < _SAME
+            for branch in self.found
+            for result in _on_branch(branch, beta, near=q)
+        )
+
+    def _switch(self) -> None:
+        """Look beside each bifurcation of the branches not yet examined."""
+        while self._switched < len(self.found):
+            branch = self.found[self._switched]
+            self._switched += 1
+            for position, event in zip(branch.event_positions, branch.events, strict=True):
+                q = np.exp(branch.interpolate(position)[1])
+                place = np.append(q, math.log1p(event.beta * self._span))
+                is_new = all(np.abs(place - old).max() > 2e-3 for old in self._examined)
+                if event.kind == "bifurcation" and is_new:
+                    self._examined.append(place)
+                    for point, heading in self._beside(branch, position):
+                        self._add(point, heading)
+
+    def _beside(self, branch: Branch, position: float) -> Iterator[tuple[Floats, Floats]]:
+        """Solutions a little to either side in β, from starts along the null vectors."""
+        payoffs, (beta, y) = self._game.payoffs, branch.interpolate(position)
+        live = np.flatnonzero(y > -30)
+        betas = np.full(len(self._spreads), beta)
+        matrix = response_jacobian(payoffs.slopes(), np.exp(y), betas, live) - np.eye(len(live))
+        _, values, rows = np.linalg.svd(matrix)
+        null = rows[values <= max(1e-3, values[-1])] / np.exp(y[live] / 2)
+        # With several, symmetry puts the branches along the projections of single actions.
+        mixes = np.vstack([null.T, self._rng.normal(size=(4 * len(null), len(null)))])
+        for mix in mixes[np.abs(mixes).max(axis=1) > 1e-3][:40] if len(null) > 1 else [[1.0]]:
+            direction = np.zeros(len(y))
+            direction[live] = mix @ null
+            direction /= np.abs(direction).max()
+            for side, size in ((1, 0.3), (-1, 0.3), (1, -0.3), (-1, -0.3), (1, 1), (-1, -1)):
+                near = float(beta) * (1 + side * _OFFSET)
+                found = self._newton.converge(np.full(len(y), near), y + size * direction)
+                if found is not None:
+                    yield np.append(found, math.log1p(near * self._span)), self._rising
+
+
+def _on_branch(branch: Branch, beta: float, near: Floats | None = None) -> list[Equilibrium]:
+    """The branch's equilibria at β, those past its traced ends included; only any `near` this."""
+    beyond = [at for at in branch.end_positions if branch.betas[int(at)] <= beta]
+    positions = np.array([*branch.crossings(beta), *beyond])
+    if near is not None and len(positions):
+        gaps = np.abs(np.exp(branch.interpolate(positions)[1]) - near).max(axis=1)
+        positions = positions[gaps < 0.02]
+    found = []
+    for position in positions.tolist():
+        try:
+            found.append(branch.point(position, beta))
+        except ConvergenceError:  # Within interpolation's error of a fold, but on its empty side.
+            continue
+    return found
+
+
+def _distinct(results: list[Equilibrium], tolerance: float) -> list[Equilibrium]:
+    flats, kept = np.array([result.profile.flat for result in results]), list[int]()
+    for k, flat in enumerate(flats):
+        if (np.abs(flats[kept] - flat).max(axis=1) > tolerance).all():
+            kept.append(k)
+    return [results[k] for k in kept]
+
+
+def _check_size(game: Game) -> None:
+    check_game(game)
+    refuse_models(game, "the search for branches")
+    if game.payoffs.size > MOST_ACTIONS:
+        raise InputError(
+            f"the search for branches takes at most {MOST_ACTIONS} actions in all, and this game "
+            f"has {game.payoffs.size:,}. Use solve with a start to find other equilibria."
+        )

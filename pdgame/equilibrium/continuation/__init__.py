@@ -1,0 +1,1 @@
+"""Follow the principal branch, by a predictor and a corrector."""

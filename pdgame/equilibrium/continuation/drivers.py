@@ -1,0 +1,180 @@
+"""The two ways to run the tracer: compiled on `DenseLogit`, or interpreted on any `System`.
+
+A driver works on payoffs scaled to a range of 1, and gives its results in the game's own units.
+"""
+
+import math
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from pdgame.compiled import Entry, allocating_kernel, borrow, release
+from pdgame.core.arrays import Floats
+from pdgame.equilibrium.boltzmann import softmax_each
+from pdgame.equilibrium.continuation.dense_system import new_dense_logit, to_probabilities
+from pdgame.equilibrium.continuation.state import AT_LIMIT, PATH_ROWS, STATE
+from pdgame.equilibrium.continuation.system import System
+from pdgame.equilibrium.continuation.tracer import follow
+from pdgame.equilibrium.request import Request, Solution
+from pdgame.equilibrium.verify import TOLERANCE, verify, verify_packed
+from pdgame.game.packed.spread import payoff_spread
+from pdgame.game.packed.terms import Terms
+from pdgame.game.payoffs import Payoffs
+
+MOST_DENSE_ACTIONS = 400  # In a graphical game. Beyond it a sparse LU is quicker.
+_SLICE = 8e9  # Multiplications between looks at the clock. Each slice shifts the tables anew.
+
+
+class StepControl(NamedTuple):
+    """How closely to follow the path. See the tracer's STATE."""
+
+    fineness: float = 1.0
+    resolution: float = 1e-5
+
+
+class Workspace(NamedTuple):
+    """What to trace, and the arrays that hold the progress."""
+
+    shares: Floats
+    betas: Floats
+    fineness: float
+    resolution: float
+    state: Any  # Two records of the tracer's STATE.
+    rows: Floats  # The tracer's rows, and last the logarithms of the play at β = 0.
+    answers: Floats
+    events: Floats
+
+
+class Driver(Protocol):
+    width: int  # How many unknowns there are, with τ.
+
+    def advance(self, work: Workspace, most_steps: int) -> tuple[int, int, int, float]:
+        """Run one slice of steps. Return the tracer's status, the numbers of answers and of new
+        events, and the largest β reached.
+        """
+
+    def solution(self, work: Workspace, k: int) -> Solution | None:
+        """Answer k, unless it fails verification."""
+
+
+def new_workspace(request: Request, width: int, control: StepControl) -> Workspace:
+    _, shares, betas, to_limit, *_ = request
+    rows, answers = np.zeros((PATH_ROWS + 1, width)), np.empty((len(betas) + to_limit, width + 2))
+    return Workspace(shares, betas, *control, np.zeros(2, STATE), rows, answers, np.empty((32, 3)))
+
+
+def driver_for(payoffs: Payoffs) -> Driver:
+    """The quicker one for a game of logit players."""
+    if payoffs.is_tabular and not (payoffs.is_local and payoffs.size > MOST_DENSE_ACTIONS):
+        return DenseDriver(payoffs)
+    return SparseDriver(payoffs)
+
+
+class DenseDriver:
+    """It writes each answer as q, then β, the residual and whether that passed."""
+
+    def __init__(self, payoffs: Payoffs) -> None:
+        actions, own = payoffs.size, payoffs.first.item(1)
+        self._terms, self.width = payoffs.packed, actions + 1
+        short = actions if len(payoffs.first) > 3 else 2 * min(own, actions - own)
+        # Multiplications for one step.
+        self._work = 6 * len(payoffs.numbers) + actions * (200 + short * (20 + short / 8)) + 1000
+
+    def expected_seconds(self, fineness: float, answers: int) -> float:
+        """For a typical path, interpreted."""
+        return 2e-7 * self._work * (40 / fineness + min(answers, 40))
+
+    def advance(self, work: Workspace, most_steps: int) -> tuple[int, int, int, float]:
+        seconds = self.expected_seconds(work.fineness, len(work.betas))
+        steps = 1 + int((_SLICE if _advance.is_compiled(seconds) else 1e6) / self._work)
+        return _advance.sized(seconds)(self._terms, *work, min(steps, most_steps))
+
+    def solution(self, work: Workspace, k: int) -> Solution | None:
+        beta, residual, passed = work.answers[k, -3:].tolist()
+        found = Solution(beta, work.answers[k, :-3], residual, (), "principal", False)
+        return found if passed else None
+
+
+class InterpretedDriver:
+    """For a system in Python. It writes each answer as the unknowns, then β."""
+
+    width: int
+    system: System
+    span: float  # β times this is the system's own.
+    least_beta = 0.0  # In the system's units. A lower target is traced to here.
+
+    def advance(self, work: Workspace, most_steps: int) -> tuple[int, int, int, float]:
+        record, landings = work.state[0], work.answers[:, : self.width]
+        record["fineness"], record["resolution"] = work.fineness, work.resolution
+        targets, earlier = np.clip(work.betas * self.span, self.least_beta, 1e300), record["landed"]
+        with np.errstate(all="ignore"):
+            steps = min(most_steps, 1)
+            status = follow(
+                self.system, work.state, work.rows, targets, landings, work.events, steps
+            )
+        for k in range(earlier, landed := record["landed"]):
+            is_limit = status == AT_LIMIT and k == landed - 1
+            work.answers[k, -3] = record["checkpoint"] / self.span if is_limit else work.betas[k]
+        work.events[: record["events"], 1] /= self.span
+        return status, landed, record["events"], math.expm1(record["furthest"]) / self.span
+
+
+class SparseDriver(InterpretedDriver):
+    def __init__(self, payoffs: Payoffs) -> None:
+        self._payoffs, self.width, self.span = payoffs, payoffs.size + 1, 0.0
+
+    def advance(self, work: Workspace, most_steps: int) -> tuple[int, int, int, float]:
+        from pdgame.equilibrium.continuation.sparse_system import SparseLogit
+
+        if not self.span:
+            self.span = float((work.shares * self._payoffs.spreads).max()) or 1.0
+            self.system = SparseLogit(self._payoffs, work.shares / self.span, work.rows[-1, :-1])
+        earlier = work.state["landed"][0]
+        progress = super().advance(work, most_steps)
+        for answer in work.answers[earlier : progress[1], :-3]:
+            answer[:] = softmax_each(self._payoffs.first, answer)
+        return progress
+
+    def solution(self, work: Workspace, k: int) -> Solution | None:
+        q, beta = work.answers[k, :-3], work.answers.item(k, -3)
+        residual, passed, _ = verify(self._payoffs, q, beta, work.shares)
+        return Solution(beta, q, residual, (), "principal", False) if passed else None
+
+
+@allocating_kernel
+def advance_dense(
+    game: Terms, shares: Floats, betas: Floats, fineness: float, resolution: float,
+    state: Any, rows: Floats, answers: Floats, events: Floats, steps: int,
+) -> tuple[int, int, int, float]:  # fmt: skip
+    terms, first = borrow(game), game.first
+    players, actions, record = len(shares), first[-1], state[0]
+    scales, spreads, targets = np.empty(players), np.empty(players), np.empty(len(betas))
+    span = 0.0
+    for i in range(players):
+        spreads[i] = shares[i] * payoff_spread(terms, i)
+        span = max(span, spreads[i])
+    span = span if span > 0 else 1.0
+    for i in range(players):
+        scales[i], spreads[i] = shares[i] / span, spreads[i] / span
+    for k in range(len(betas)):
+        targets[k] = min(betas[k] * span, 1e300)
+    owned = new_dense_logit(terms, scales, spreads, rows[-1])
+    system = borrow(owned)
+
+    record["fineness"], record["resolution"] = fineness, resolution
+    earlier, landings = record["landed"], np.empty((len(answers), actions + 1))
+    status = follow(system, state, rows, targets, landings, events, steps)
+    for k in range(earlier, record["landed"]):
+        is_limit = status == AT_LIMIT and k == record["landed"] - 1
+        beta = record["checkpoint"] / span if is_limit else betas[k]
+        q = answers[k][:actions]
+        to_probabilities(first, landings[k], q)
+        residual, passed = verify_packed(terms, q, beta, shares, TOLERANCE, system.scratch)
+        answers[k, -3], answers[k, -2], answers[k, -1] = beta, residual, passed
+    for k in range(record["events"]):
+        events[k, 1] /= span
+    release(owned)
+    return status, record["landed"], record["events"], math.expm1(record["furthest"]) / span
+
+
+_advance = Entry(advance_dense)

@@ -1,0 +1,150 @@
+"""The logit equations of `dense_system`, with a sparse Jacobian, in NumPy and SciPy.
+
+This serves large graphical games, and all games that count actions.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pdgame.core.arrays import Floats, Ints
+from pdgame.equilibrium.boltzmann import log_normalised
+from pdgame.equilibrium.continuation.step_size import longest_step, step_weight
+from pdgame.equilibrium.verify import LIMIT_REGRET, ROUNDING, verify
+from pdgame.game.payoffs import Payoffs, Slopes
+from pdgame.game.profile import totals
+
+_DENSE_SIZE = 100  # Up to here dense algebra is quicker than importing SciPy.
+_SINGULAR = (lambda right: right * np.nan), 0.0  # The step that needs it will be rejected.
+
+
+class Jacobian:
+    """The factored derivative of y − y[reference] − β·gain in y, with dead actions substituted."""
+
+    def __init__(self, first: Ints, couplings: Slopes, q: Floats, betas: Floats, live: Any) -> None:
+        self._first, self._q = first, q
+        self._reference = references(first, q)
+        live = live & (self._reference != np.arange(len(q)))
+        self._live = np.flatnonzero(live)
+        rows, columns, entries = couplings(q)
+        entries = entries * betas[rows]
+        inner, outer = live[rows] & live[columns], ~live[rows] & live[columns]
+        place = np.cumsum(live) - 1
+        self._outer = rows[outer], columns[outer], entries[outer]
+        self._solve, self.sign = _factor(
+            place[rows[inner]], place[columns[inner]], entries[inner], len(self._live)
+        )
+
+    def solve(self, right: Floats) -> Floats:
+        """The change in y, which keeps q normalised."""
+        out = right - right[self._reference]
+        out[self._live] = self._solve(out[self._live])
+        rows, columns, entries = self._outer
+        out += np.bincount(rows, entries * out[columns], len(out))
+        return out - totals(self._first, self._q * out)
+
+
+class SparseLogit:
+    """A `System`. Player i's payoffs are multiplied by `scales[i]`, and y starts from `prior`."""
+
+    def __init__(self, payoffs: Payoffs, scales: Floats, prior: Floats) -> None:
+        self._payoffs, self._spreads, self._prior = payoffs, scales * payoffs.spreads, prior
+        self._scales = np.repeat(scales, payoffs.sizes)
+        self._couplings = payoffs.slopes()
+        # In a crowd, an action is as good as dead only when nobody at all is likely to play it.
+        self._shift = math.log(payoffs.copies)
+
+    def residual(self, x: Floats, out: Floats) -> tuple[float, bool]:
+        beta, y = math.expm1(x[-1]), x[:-1]
+        y[:] = log_normalised(self._payoffs.first, y)
+        self._q = np.exp(y)
+        _, gains, sizes = self._payoffs.gains(self._q)
+        tilt = y - self._prior
+        tilt -= tilt[references(self._payoffs.first, self._q)]
+        out[:-1] = tilt - beta * self._scales * gains
+        self._slopes = -tilt - self._scales * gains
+        noise = ROUNDING * (1 - y + beta * self._scales * sizes)
+        return float(np.max(np.abs(out[:-1]) / (1 - y))), bool((np.abs(out[:-1]) <= noise).all())
+
+    def factor(self, x: Floats, border: Floats, slack: float) -> float:
+        beta = math.expm1(x[-1])
+        live = self._q >= slack * math.exp(-2 * (x[-1] + self._shift))
+        self._jacobian = Jacobian(
+            self._payoffs.first, self._couplings, self._q, beta * self._scales, live
+        )
+        # The border is eliminated last, as its full row would fill the sparse factors.
+        self._border, self._drift = border[:-1].copy(), self._jacobian.solve(self._slopes)
+        self._corner = border[-1] - self._border @ self._drift
+        return float(self._jacobian.sign * np.sign(self._corner))
+
+    def solve(self, right: Floats, out: Floats) -> None:
+        held = self._jacobian.solve(right[:-1])
+        out[-1] = (right[-1] - self._border @ held) / self._corner
+        out[:-1] = held - out[-1] * self._drift
+
+    def weigh(self, x: Floats, out: Floats) -> None:
+        out[:-1], out[-1] = step_weight(np.minimum(x[:-1] + self._shift, 0)), 1.0
+
+    def reach(self, x: Floats, tangent: Floats) -> float:
+        y, slopes = x[:-1], tangent[:-1]
+        variance = (
+            self._payoffs.is_pooled * self._payoffs.copies * (np.exp(np.minimum(y, 0)) @ slopes**2)
+        )
+        return longest_step(y + self._shift, slopes, x[-1], float(variance))
+
+    def nears_limit(self, x: Floats) -> bool:
+        first = self._payoffs.first
+        y = log_normalised(first, x[:-1])
+        regrets = np.maximum.reduceat(y, first[:-1]) - np.add.reduceat(np.exp(y) * y, first[:-1])
+        return bool((regrets <= 2 * LIMIT_REGRET * self._spreads * math.expm1(x[-1]) + 1e-12).all())
+
+    def is_limit(self, x: Floats) -> bool:
+        q = np.exp(log_normalised(self._payoffs.first, x[:-1]))
+        return verify(self._payoffs, q, 0.0, np.ones(len(self._spreads)), to_limit=True)[2]
+
+
+def references(first: Ints, q: Floats) -> Ints:
+    """For each action, the first of its player's likeliest, from which gains are measured."""
+    sizes = np.diff(first)
+    is_top = q == np.repeat(np.maximum.reduceat(q, first[:-1]), sizes)
+    tops = np.minimum.reduceat(np.where(is_top, np.arange(len(q)), len(q) - 1), first[:-1])
+    return np.repeat(tops, sizes)
+
+
+def _factor(
+    rows: Ints, columns: Ints, entries: Floats, size: int
+) -> tuple[Callable[[Floats], Floats], float]:
+    """A solver for the identity less these entries, and the sign of that determinant."""
+    scales = 1 / (1 + np.bincount(rows, np.abs(entries), size))
+    diagonal = np.arange(size)
+    entries = np.concatenate([scales, -entries * scales[rows]])
+    rows, columns = np.concatenate([diagonal, rows]), np.concatenate([diagonal, columns])
+    if size <= _DENSE_SIZE:
+        matrix = np.bincount(rows * size + columns, entries, size * size).reshape(size, size)
+        sign = float(np.linalg.slogdet(matrix)[0])
+        return (
+            (lambda right: np.asarray(np.linalg.solve(matrix, scales * right), float), sign)
+            if sign
+            else _SINGULAR
+        )
+
+    from scipy.sparse import csc_array
+    from scipy.sparse.linalg import splu
+
+    try:
+        lu = splu(csc_array((entries, (rows, columns)), shape=(size, size)))
+    except RuntimeError:
+        return _SINGULAR
+    flips = np.count_nonzero(lu.U.diagonal() < 0) + _swaps(lu.perm_r[np.argsort(lu.perm_c)])
+    return lambda right: lu.solve(scales * right), -1.0 if flips % 2 else 1.0
+
+
+def _swaps(permutation: Ints) -> int:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = len(permutation)
+    graph = csr_array((np.ones(size), permutation, np.arange(size + 1)), shape=(size, size))
+    return int(size - connected_components(graph, directed=False, return_labels=False))

@@ -1,0 +1,1 @@
+"""Equilibria by updating play: Brouwer's rules, annealing and Newton's method."""

@@ -1,0 +1,94 @@
+"""The estimates of many samples, from the table of a scan or by a climb for each."""
+
+import math
+import pickle
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError, InputError, PdgameError
+from pdgame.estimation.inference.interpolation import Lattice
+from pdgame.estimation.inference.resample import Resampler
+from pdgame.estimation.inference.uncertainty import is_endless
+from pdgame.estimation.predictors.logit import Model, Point
+from pdgame.estimation.search.beta_grid import Ascent
+from pdgame.estimation.search.fisher_scoring import climb
+from pdgame.estimation.search.multistart import Summit
+from pdgame.game.game import Game
+
+_BLOCK = 25  # Draws in one piece of work.
+
+
+@dataclass(frozen=True, eq=False)
+class _Refits:
+    """Some samples to fit, in the form of a task that a worker of a batch can do."""
+
+    model: Model
+    estimate: Point
+    samples: Floats
+
+    @property
+    def game(self) -> Game:
+        return self.model.choices.treatments[0].game
+
+    def attempt(self) -> Floats:
+        return np.array([self._refit(self.model.resampled(counts)) for counts in self.samples])
+
+    def _refit(self, model: Model) -> Floats:
+        """nan for a sample whose fit does not settle."""
+        theta, y, _ = self.estimate
+        gain = 1e-4 / model.score.counts.sum()  # Leaves about a hundredth of a standard error.
+        try:
+            point = climb(model, model.point(theta, y), gain=gain)
+        except ConvergenceError:
+            return np.full(len(theta), math.nan)
+        far = np.flatnonzero(np.abs(point.theta) > 2 * model.sizes(theta)).tolist()
+        endless = np.isin(range(len(theta)), [k for k in far if is_endless(model, point, k)])
+        return np.where(endless, np.copysign(math.inf, point.theta), point.theta)
+
+
+def bootstrap(
+    model: Model,
+    summit: Summit | Ascent,
+    resampler: Resampler,
+    *,
+    draws: int,
+    seed: int,
+    jobs: int,
+    tick: Callable[[int], None],
+) -> Floats:
+    """A row of estimates for each draw. `tick` hears how many are done, and may raise."""
+    rng = np.random.default_rng(seed)
+    blocks = (resampler.draw(min(_BLOCK, draws - done), rng) for done in range(0, draws, _BLOCK))
+    if isinstance(summit, Summit) and len(model.names) == 1 and not model.is_empirical:
+        scores = (replace(model.score, counts=samples) for samples in blocks)
+        results = (summit.scan.estimates(score)[:, None] for score in scores)
+    else:
+        shared = Lattice.around(model, summit.point)
+        if jobs > 1:  # Each task fills a lattice of its own, so they should be few.
+            blocks = (part for part in np.array_split(np.vstack([*blocks]), min(4 * jobs, draws)))
+        tasks = (_Refits(shared, summit.point, samples) for samples in blocks)
+        results = (task.attempt() for task in tasks) if jobs == 1 else _elsewhere(tasks, jobs)
+    found: list[Floats] = []
+    with closing(results):
+        for block in results:
+            found.extend(block)
+            tick(len(found))
+    return np.array(found)
+
+
+def _elsewhere(tasks: Iterator[_Refits], jobs: int) -> Generator[Floats, None, None]:
+    from pdgame.processes.pool import Processes
+
+    try:
+        parcels = [pickle.dumps(task, pickle.HIGHEST_PROTOCOL) for task in tasks]
+    except (pickle.PicklingError, AttributeError) as error:
+        raise InputError(f"this game cannot be sent to workers: {error}. Use one job.") from None
+    with closing(Processes(jobs)) as workers:
+        for future in [workers.submit(parcel) for parcel in parcels]:
+            if (reply := future.result()) is None:
+                raise PdgameError("the workers of the bootstrap died. Try again with --jobs 1.")
+            yield pickle.loads(reply)

@@ -1,0 +1,1 @@
+"""The models of play that a fit can use."""

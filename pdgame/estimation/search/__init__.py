@@ -1,0 +1,1 @@
+"""Find the parameters that fit best."""

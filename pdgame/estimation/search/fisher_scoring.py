@@ -1,0 +1,93 @@
+"""Local maximisation over θ by Fisher scoring, with each game staying on its branch."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError, InputError
+from pdgame.estimation.predictors.logit import Model, Point
+from pdgame.estimation.score import RULED_OUT
+
+FARTHEST = 1e6  # In multiples of a moderate β, or of a parameter's first value.
+
+_MOST_STEPS = 300
+_NUDGE = 1e-6
+
+
+def climb(
+    model: Model,
+    point: Point,
+    *,
+    held: Sequence[int] = (),
+    gain: float = 1e-13,
+    admits: Callable[[Point], bool] | None = None,
+) -> Point:
+    """Go uphill until a step promises less than `gain` times the score's unit.
+
+    The parts of θ that are `held` stay put, and steps go only where `admits` allows.
+    """
+    low, high = bounds(model)
+    moving = np.setdiff1d(np.arange(len(low)), held)
+    for _ in range(_MOST_STEPS if len(moving) else 1):
+        theta, sizes = point.theta, model.sizes(point.theta)
+        slopes = np.zeros((len(theta), len(point.y)))
+        for k in moving:
+            slopes[k] = slope(model, point, k, _NUDGE * sizes[k]) * sizes[k]
+        residuals, weights = model.score.derivatives(point.y)
+        gradient = slopes @ residuals
+        stuck = np.where(gradient < 0, theta <= low, theta >= high)
+        slopes[stuck] = 0.0
+        curvature = (slopes * weights) @ slopes.T
+        # The ridge keeps a direction in which nothing changes from taking over the step.
+        ridge = 1e-9 * np.diag(curvature) + 1e-15 * model.score.unit
+        step = np.linalg.solve(curvature + np.diag(ridge), np.where(stuck, 0.0, gradient))
+        if gradient @ step <= gain * model.score.unit:
+            return point
+        step /= max(np.abs(step).max(), 1.0)
+        for share in 0.5 ** np.arange(20):
+            trial = reach(model, np.clip(theta + share * step * sizes, low, high), point)
+            needed = 0.2 * abs(float(gradient @ ((trial.theta - theta) / sizes))) if trial else 0
+            if trial and trial.score > point.score + needed and (not admits or admits(trial)):
+                break
+        else:
+            return point
+        if trial.score - point.score <= gain * model.score.unit:
+            return trial
+        point = trial
+    shown = ", ".join(f"{k} = {v:.4g}" for k, v in zip(model.names, point.theta, strict=True))
+    raise ConvergenceError(
+        f"the estimates were still moving after {_MOST_STEPS} steps, at {shown}. "
+        "Start the parameters nearer with --set, or estimate fewer."
+    )
+
+
+def bounds(model: Model) -> tuple[Floats, Floats]:
+    """The least and the greatest θ."""
+    high = FARTHEST * model.sizes(model.origin)
+    return np.where(np.arange(len(high)) < model.beta_count, 0.0, -high), high
+
+
+def reach(model: Model, theta: Floats, start: Point) -> Point | None:
+    """The point at θ on the same branch, or None where the branch or the game does not exist,
+    or where the likelihood is 0.
+    """
+    try:
+        point = model.point(theta, start.y)
+    except (ConvergenceError, InputError):
+        return None
+    return point if point.score > RULED_OUT / 2 else None
+
+
+def moved(point: Point, k: int, change: float) -> Floats:
+    """θ, with one part changed."""
+    return np.asarray(point.theta + change * (np.arange(len(point.theta)) == k))
+
+
+def slope(model: Model, point: Point, k: int, nudge: float) -> Floats:
+    """The derivative of the log-probabilities in θ[k], from whichever side exists."""
+    for change in (nudge, -nudge):
+        if other := reach(model, moved(point, k, change), point):
+            possible = np.minimum(other.y, point.y) > RULED_OUT / 2
+            return np.where(possible, other.y - point.y, 0.0) / change
+    return np.zeros(len(point.y))

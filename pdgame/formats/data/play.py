@@ -1,0 +1,297 @@
+"""Observed or stated play: a CSV, a saved result, or text such as `Row=0.9,0.1;Column=left`."""
+
+import json
+import math
+import os
+import re
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pdgame.core.arrays import Ints
+from pdgame.core.errors import InputError
+from pdgame.core.messages import counted, listed, located, quoted, suggestion
+from pdgame.formats.data.columns import counts_header, hidden_counts
+from pdgame.formats.text.files import FilePath, read_text, source_name
+from pdgame.formats.text.numbers import parse_number
+from pdgame.formats.text.table import Table, check_no_totals, fold, parse_table
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile
+from pdgame.game.symmetry import symmetry_of
+
+MAX_WEIGHT = 1e150
+MAX_JSON_VALUES = 15_000_000
+
+_WEIGHT_COLUMNS = ("count", "probability")
+_WIDE_START = re.compile(r"beta[,;\t][^\n:]*:[^\n]*[,;\t]max_regret[,;\t]")
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[]{])')
+
+
+def read_play(source: FilePath, game: Game) -> Profile:
+    """For each player, a count or weight for each action. They are not normalised.
+
+    In a symmetric game all play is pooled, whoever is named. So it is in a symmetric table, if
+    no player is named, or a CSV has the play of only one.
+
+    >>> game = Game.from_arrays(np.eye(2), np.eye(2), players="AB", actions=["ud", "lr"])
+    >>> read_play("A=9,1;B=r", game)
+    Profile([9. 1.], [0. 1.])
+    """
+    tally = _Tally(game)
+    if isinstance(source, str) and _is_stated(source, game):
+        with located(f"the play {quoted(source)}"):
+            if "=" not in source and (symmetry := symmetry_of(game)):
+                return _for_all(read_play(source, symmetry.game), symmetry.places, game)
+            _add_stated(tally, source)
+            return tally.finish()
+    text = read_text(source)
+    with located(source_name(source)):
+        if _JSON_START.match(text):
+            _add_result(tally, text)
+        elif _WIDE_START.match(text):
+            _add_wide(tally, parse_table(text, ["beta"]))
+        else:
+            table = parse_table(text, ["action"])
+            names = set(table.texts("player")) if "player" in table else {""}
+            if len(names) == 1 and (symmetry := symmetry_of(game)):
+                pool, (name,) = _Tally(symmetry.game), names
+                if not name:
+                    _add_table(pool, table)
+                else:
+                    _add_table(tally, table)
+                    pool.weights.flat[:] = symmetry.pooled(tally.weights.flat)
+                return _for_all(pool.finish(), symmetry.places, game)
+            _add_table(
+                tally, table if game.payoffs.is_pooled else parse_table(text, ["player", "action"])
+            )
+        return tally.finish()
+
+
+def _for_all(pooled: Profile, places: Ints, game: Game) -> Profile:
+    return Profile(pooled.flat[places], game.payoffs.first)
+
+
+class Labels:
+    """Finds a label as it may come back from a spreadsheet, unless two would then be the same."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._labels = labels
+        self._exact = {label: k for k, label in enumerate(labels)}
+
+    def find(self, text: str) -> int | None:
+        if text not in self._exact and re.match(r"'[-=+@]", text):
+            text = text[1:]  # The apostrophe stops a spreadsheet from running it as a formula.
+        if text in self._exact:
+            return self._exact[text]
+        for key, positions in self._loose:
+            if (position := positions.get(key(text))) is not None:
+                return position
+        return None
+
+    @cached_property
+    def _loose(self) -> list[tuple[Callable[[str], Hashable], dict[Hashable, int | None]]]:
+        keys: list[Callable[[str], Hashable]] = [str.strip, fold, _as_number]
+        indexes = []
+        for key in keys:
+            positions: dict[Hashable, int | None] = {None: None}
+            for k, name in enumerate(map(key, self._labels)):
+                positions[name] = None if name in positions else k
+            indexes.append((key, positions))
+        return indexes
+
+
+def _as_number(text: str) -> float | None:
+    ambiguous = re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text)
+    return None if ambiguous else parse_number(text.replace(",", "."))
+
+
+class _Tally:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.weights = Profile(np.zeros(game.payoffs.size), game.payoffs.first)
+        self._players = Labels(game.players)
+        self._labels_by_id: dict[int, tuple[Sequence[str], Labels]] = {}
+
+    def action(self, player: int, label: str) -> int | None:
+        labels = self.game.actions[player]
+        if id(labels) not in self._labels_by_id:  # Players mostly share one object.
+            self._labels_by_id[id(labels)] = labels, Labels(labels)
+        return self._labels_by_id[id(labels)][1].find(label)
+
+    def player(self, name: str) -> int:
+        player = 0 if self.game.payoffs.is_pooled else self._players.find(name)
+        if player is None:
+            advice = suggestion(name, self.game.players)
+            raise InputError(f"the game has no player {quoted(name)}. {advice}")
+        return player
+
+    def add(self, player: int, label: str, weight: float) -> None:
+        action = self.action(player, label)
+        if action is None:
+            advice = suggestion(label, self.game.actions[player])
+            name = quoted(self.game.players[player])
+            raise InputError(f"{name} has no action {quoted(label)}. {advice}")
+        if not 0 <= weight <= MAX_WEIGHT:
+            raise InputError(
+                f"a count or probability must be from 0 to {MAX_WEIGHT:g}. Found {weight:g}."
+            )
+        self.weights.flat[self.game.payoffs.first[player] + action] += weight
+
+    def finish(self) -> Profile:
+        totals = np.add.reduceat(self.weights.flat, self.game.payoffs.first[:-1])
+        idle = [self.game.players[i] for i in np.flatnonzero(totals == 0).tolist()]
+        if idle:
+            raise InputError(
+                f"there is no play for {listed(idle)}. "
+                "Give each player an action with a count or probability above 0."
+            )
+        return self.weights
+
+
+def _is_stated(source: str, game: Game) -> bool:
+    named_like_a_file = source.lower().endswith((".csv", ".tsv", ".txt", ".json"))
+    if named_like_a_file or os.path.exists(source):
+        return False
+    unnamed = "," in source or source in game.actions[0]
+    return "=" in source or (unnamed and (len(game.players) == 1 or bool(symmetry_of(game))))
+
+
+def _add_stated(tally: _Tally, text: str) -> None:
+    if "=" not in text:
+        for label, weight in _stated_weights(tally, 0, text):
+            tally.add(0, label, weight)
+        return
+    for part in filter(str.strip, text.split(";")):
+        name, equals, stated = (piece.strip() for piece in part.partition("="))
+        if not equals:
+            raise InputError(f"{quoted(part)} has no '='. Write it as in Row=0.9,0.1;Column=left.")
+        player = tally.player(name)
+        if tally.weights[player].any():
+            raise InputError(f"{quoted(name)} is given twice. Keep one.")
+        for label, weight in _stated_weights(tally, player, stated):
+            tally.add(player, label, weight)
+
+
+def _stated_weights(tally: _Tally, player: int, stated: str) -> list[tuple[str, float]]:
+    labels = tally.game.actions[player]
+    numbers = [parse_number(piece.strip()) for piece in stated.split(",")]
+    weights = [number for number in numbers if number is not None]
+    if stated in labels or not weights:
+        return [(stated, 1.0)]
+    if len(weights) == len(numbers) == len(labels):
+        return list(zip(labels, weights, strict=True))
+    if len(numbers) == 1 and tally.action(player, stated) is not None:
+        return [(stated, 1.0)]
+    raise InputError(
+        f"{quoted(tally.game.players[player])} needs one of its actions ({listed(labels)}), or "
+        f"{counted(len(labels), 'number')} with commas between them and semicolons between "
+        f"players. Found {quoted(stated)}."
+    )
+
+
+def _add_table(tally: _Tally, table: Table) -> None:
+    actions = table.texts("action")
+    players = table.texts("player") if "player" in table else [""] * len(actions)
+    betas = set(zip(players, table.texts("beta"), strict=True)) if "beta" in table else set()
+    if len(betas) > len(set(players)):
+        raise InputError("the rows are for several values of beta. Keep those for one.")
+    column = next((name for name in _WEIGHT_COLUMNS if name in table), None)
+    column = column or counts_header(table.header.cells)
+    _check_one_treatment(table, tally.game)
+    if column is None:
+        _check_one_row_a_choice(table, players, actions)
+    weights = table.numbers(column) if column else [1.0] * len(players)
+    if column and column != "probability":
+        check_no_totals(table.rows, weights)
+    for row, player, action, weight in zip(table.rows, players, actions, weights, strict=True):
+        try:
+            tally.add(tally.player(player), action, weight)
+        except InputError as error:
+            raise row.error(str(error)) from None
+
+
+def _add_wide(tally: _Tally, table: Table) -> None:
+    """A result with a column for each `Player:action`."""
+    if len(table.rows) != 1:
+        raise InputError(f"it holds {counted(len(table.rows), 'result')}. Keep exactly one.")
+    (row,), columns, game = table.rows, Labels(table.header.cells), tally.game
+    for player, (name, labels) in enumerate(zip(game.players, game.actions, strict=True)):
+        for label in labels:
+            heading = f"{name}:{label}"
+            column = columns.find(heading)
+            column = columns.find(f"'{heading}") if column is None else column
+            if column is None:
+                raise table.header.error(f"there is no column {quoted(heading)}.")
+            if (weight := _as_number(row.cells[column])) is None:
+                raise row.error(f"the column {quoted(heading)} must hold a probability.")
+            tally.add(player, label, weight)
+
+
+def _check_one_treatment(table: Table, game: Game) -> None:
+    """Refuse rows from several games, which would be pooled as if all were from this one."""
+    for name in ("game", *game.parameters):
+        is_free = fold(name) not in ("player", "action", "beta", *_WEIGHT_COLUMNS)
+        if is_free and name in table.header.cells:
+            position = table.header.cells.index(name)
+            if (
+                len({_as_number(row.cells[position]) or row.cells[position] for row in table.rows})
+                > 1
+            ):
+                raise InputError(
+                    f"the rows are for several values of {quoted(name)}. Keep those for one, or "
+                    "use fit, which takes several treatments. If it holds counts, name it 'count'."
+                )
+
+
+def _check_one_row_a_choice(table: Table, players: list[str], actions: list[str]) -> None:
+    """Refuse counts under another name, which would otherwise be read as uniform play."""
+    spare = {
+        name: [row.cells[k] for row in table.rows]
+        for k, name in enumerate(table.header.cells)
+        if fold(name) not in ("player", "action")
+    }
+    if (suspect := hidden_counts(actions, [players], spare)) is not None:
+        raise table.header.error(
+            f"there is no column 'count' or 'probability', but there is {quoted(suspect)}. "
+            "Rename the column that holds the counts. If each row is one choice, add a column "
+            "'count' of ones."
+        )
+
+
+def _add_result(tally: _Tally, text: str) -> None:
+    if sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
+        raise InputError(f"a saved result is limited to {MAX_JSON_VALUES:,} values.")
+    try:
+        result = json.loads(text, parse_int=float)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}: this is not valid JSON: {error.msg}.") from None
+    except RecursionError:
+        raise InputError("this JSON is nested too deeply to be a saved result.") from None
+    if isinstance(result, list):
+        if len(result) != 1:
+            raise InputError(f"it holds {counted(len(result), 'result')}. Keep exactly one.")
+        result = result[0]
+    entries = result.get("players") if isinstance(result, dict) else None
+    if not isinstance(entries, list):
+        raise InputError("it has no list 'players'. Save a result with: solve --format json")
+    for k, entry in enumerate(entries):
+        with located(f"players[{k}]"):
+            _add_entry(tally, entry)
+
+
+def _add_entry(tally: _Tally, entry: object) -> None:
+    match entry:
+        case {"name": str(name), "actions": list(labels), "probabilities": list(weights)} if (
+            len(labels) == len(weights)
+            and all(isinstance(label, str) for label in labels)
+            and all(isinstance(weight, float) and math.isfinite(weight) for weight in weights)
+        ):
+            player = tally.player(name)
+            for label, weight in zip(labels, weights, strict=True):
+                tally.add(player, label, weight)
+        case _:
+            raise InputError(
+                "expected a 'name', a list of 'actions' as text, and a list of 'probabilities' "
+                "with a finite number for each action."
+            )

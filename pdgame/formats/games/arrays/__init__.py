@@ -1,0 +1,1 @@
+"""Games as plain numbers: CSV, bare matrices and NumPy's files."""

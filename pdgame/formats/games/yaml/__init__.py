@@ -1,0 +1,1 @@
+"""Games in YAML and JSON, with a module for each key."""

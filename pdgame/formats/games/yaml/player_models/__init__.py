@@ -1,0 +1,1 @@
+"""The YAML keys for other models of a player."""

@@ -1,0 +1,139 @@
+"""Players and their actions, from YAML."""
+
+import math
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import InputError
+from pdgame.core.messages import quoted
+from pdgame.formats.text.files import CONTROL
+from pdgame.formats.text.numbers import PLAIN_DIGITS, parse_number
+from pdgame.formats.text.yaml_nodes import Node
+from pdgame.formula.evaluation import Choice
+
+MAX_RANGE = 100_000
+MAX_ACTIONS = 1_000_000  # Of all players together.
+
+_NUMBER = r"[-+]?(?:\d{1,20}/(?!0+\b)\d{1,20}|\d{1,20}(?:\.\d{1,20})?(?:[eE][-+]?\d\d?)?)"
+_RANGE = re.compile(rf"({_NUMBER}) *\.\. *({_NUMBER})(?: +step +({_NUMBER}))?", re.ASCII)
+
+
+class Player(NamedTuple):
+    name: str
+    actions: tuple[str, ...]
+    numbers: Floats | None  # What each action is worth in a formula, if all of them are numbers.
+
+
+def read_players(node: Node) -> tuple[Player, ...]:
+    """A mapping from each player's name to its actions, or a list, which no tool reorders."""
+    example = "{Row: [up, down], Column: 1..5}"
+    players, total = [], 0
+    for name, actions in _by_name(node, example).items():
+        players.append(read_player(check_label(name, actions, "a player's name"), actions))
+        total += len(players[-1].actions)
+        if total > MAX_ACTIONS:
+            raise actions.error(f"the players have more than {MAX_ACTIONS:,} actions in all.")
+    if not players:
+        raise node.error(f"there are no players. Name some, as in {example}.")
+    return tuple(players)
+
+
+def _by_name(node: Node, example: str) -> dict[str, Node]:
+    if not isinstance(node.value, list) or not any(isinstance(n.value, dict) for n in node.value):
+        return node.mapping("'players'", example)
+    players: dict[str, Node] = {}
+    for item in node.value:
+        fields = item.fields("a player", ("name", "actions"))
+        if (name := fields["name"].text("a player's name")) in players:
+            raise item.error(f"{quoted(name)} is listed twice. List each player once.")
+        players[name] = fields["actions"]
+    return players
+
+
+def read_player(name: str, actions: Node) -> Player:
+    """A player whose actions are a list of labels, or a range such as `0..1 step 0.05`."""
+    what = f"the actions of {quoted(name)}"
+    if isinstance(actions.value, list) and actions.value:
+        labels = _read_labels(actions.value, f"an action of {quoted(name)}")
+    elif isinstance(actions.value, str) and (
+        match := _RANGE.fullmatch(actions.value.strip().lower().translate(PLAIN_DIGITS))
+    ):
+        labels = _expand(match, actions, what)
+    else:
+        raise actions.error(
+            f"{what} must be a list such as [up, down], or a range such as 1..5 or "
+            f"0..1 step 0.05. Found {actions.describe()}."
+        )
+    return as_player(name, labels)
+
+
+def read_variable(name: str, values: Node) -> Player:
+    """A discrete variable, whose values are written as a player's actions are."""
+    try:
+        return read_player(name, values)
+    except InputError as error:
+        reworded = str(error).replace("an action", "a value").replace(" action", " value")
+        raise InputError(reworded) from None
+
+
+def as_player(name: str, actions: Sequence[str]) -> Player:
+    """A player for use in tables and formulas."""
+    numbers = [parse_number(label) for label in actions]
+    return Player(name, tuple(actions), None if None in numbers else np.array(numbers))
+
+
+def check_label(label: str, node: Node, what: str) -> str:
+    """Refuse a name that could not be shown in a table."""
+    if not label.strip() or CONTROL.search(label):
+        raise node.error(f"{what} must be visible text on one line. Found {quoted(label)}.")
+    return label
+
+
+def choices(players: Sequence[Player]) -> dict[str, Choice]:
+    """Formula variables in which each player's action varies along an axis of its own."""
+    grids = np.indices([len(player.actions) for player in players], dtype=np.int64, sparse=True)
+    return {
+        player.name: Choice(player.name, player.actions, grid, player.numbers)
+        for player, grid in zip(players, grids, strict=True)
+    }
+
+
+def _read_labels(nodes: list[Node], what: str) -> tuple[str, ...]:
+    labels: dict[str, None] = {}
+    for node in nodes:
+        label = check_label(node.text(what), node, what)
+        if label in labels:
+            raise node.error(f"{quoted(label)} is {what} twice. Give each action its own name.")
+        if len(nodes) == 1 and _RANGE.fullmatch(label):
+            raise node.error(f"write the range {quoted(label)} without brackets.")
+        labels[label] = None
+    return tuple(labels)
+
+
+def _expand(match: re.Match[str], node: Node, what: str) -> tuple[str, ...]:
+    first, last, step = (Fraction(text) for text in match.groups(default="1"))
+    place = f"{what}, {quoted(match[0])},"
+    if step <= 0 or last < first:
+        raise node.error(f"{place} must run upwards, by a step above 0.")
+    steps, left_over = divmod(last - first, step)
+    if left_over and not match[3]:
+        raise node.error(f"{place} need a step, as in 0.1..0.9 step 0.1.")
+    if steps >= MAX_RANGE:
+        raise node.error(f"{place} are more than {MAX_RANGE:,}. Use a larger step.")
+    if first.denominator == step.denominator == 1:
+        return tuple(map(str, range(int(first), math.floor(last) + 1, int(step))))
+    return tuple(_spell(first + k * step) for k in range(steps + 1))
+
+
+def _spell(number: Fraction) -> str:
+    """A decimal if one is exact, else a fraction."""
+    if number.denominator == 1:
+        return str(number)
+    decimal = Decimal(number.numerator) / number.denominator
+    return f"{decimal:f}" if decimal == number else str(number)

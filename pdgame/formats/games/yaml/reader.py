@@ -1,0 +1,153 @@
+"""Games from YAML or JSON."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pdgame.core.messages import listed
+from pdgame.formats.games.yaml.parameters import check_lengths, read_parameters, seen_by
+from pdgame.formats.games.yaml.payoffs import Payoffs, read_payoffs
+from pdgame.formats.games.yaml.players import Player, read_players
+from pdgame.formats.text.yaml_nodes import Node, parse_yaml
+from pdgame.formula.limits import shared_work_limit
+from pdgame.game.game import Game
+from pdgame.game.limits import check_table_size
+from pdgame.game.parts import Parameters
+from pdgame.game.tables.packing import pack_normal_form
+
+MODEL_KEYS = ("risk", "objectives", "entropy", "prior", "cost", "coordinates", "contract", "leader")
+_COMMON = ("title", "parameters", *MODEL_KEYS)
+# The key that marks each kind of game, with the keys that it needs and those that it may have.
+_KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "network": (("network",), ()),
+    "symmetric": (("symmetric",), ()),
+    "matrix": (("matrix",), ("kind", "labels")),
+    "terms": (("players", "terms"), ()),
+    "counts": (("counts", "payoffs"), ("players", "counting")),
+    "payoffs": (("players", "payoffs"), ()),
+}
+
+
+def read_yaml(text: str, folder: str = os.curdir) -> Game:
+    """The game that a YAML or JSON text describes. A file that it names is in `folder`."""
+    root = parse_yaml(text)
+    if isinstance(root.value, list) and root.value and isinstance(root.value[0].value, list):
+        from pdgame.formats.games.yaml.matrix import read_rows
+
+        return read_rows(root)
+    return read_game(root, folder)
+
+
+@shared_work_limit()
+def read_game(root: Node, folder: str) -> Game:
+    """The game in a whole file, or under a key of another kind of file."""
+    keys = root.keywords("the game", "{players: ..., payoffs: ...}")
+    if variables := keys.get("variables"):
+        raise variables.error(
+            "a file with 'variables' is a problem, not a game. Use pdgame optimize or pdgame "
+            "sample, or for a population pdgame meanfield."
+        )
+    if marker := keys.get("model") or keys.get("controls"):
+        raise marker.error("this key belongs in a model file for pdgame steer, and not in a game.")
+    fields = root.fields(
+        "the game", (), ("players", *_KINDS, "counting", "kind", "labels", *_COMMON)
+    )
+    kind = next((kind for kind in _KINDS if kind in fields), "payoffs")
+    required, optional = _KINDS[kind]
+    if "counting" in fields and kind != "counts":
+        raise fields["counting"].error("'counting' describes 'counts'. Add those, or remove it.")
+    for key, node in fields.items():
+        if key not in (*required, *optional, *_COMMON):
+            raise node.error(f"a game with the key {kind!r} takes no {key!r} beside it. Keep one.")
+    root.fields("the game", required, (*optional, *_COMMON))
+    title = fields["title"].text("the title").strip() if "title" in fields else ""
+    build: Callable[[Parameters], Game]
+    if kind == "counts":
+        from pdgame.formats.games.yaml.player_models.counts import read_counts
+
+        build = counted = read_counts(fields)
+        parameters = read_parameters(fields.get("parameters"), counted.players)
+    else:
+        players = read_players(fields["players"]) if "players" in fields else ()
+        parameters = read_parameters(fields.get("parameters"), [player.name for player in players])
+        build = _read_kind(kind, fields, players, parameters, folder)
+    models = {key: node for key, node in fields.items() if key in MODEL_KEYS}
+    if models or kind == "counts":
+        from pdgame.formats.games.yaml.player_models.apply import Modelled
+
+        build = Modelled(build, models)
+    return _Family(title, build, _order_notes(fields))(parameters)
+
+
+def _order_notes(fields: Mapping[str, Node]) -> tuple[str, ...]:
+    """A program that sorts the keys of a file turns its table round, and leaves this trace."""
+    names = fields["players"].value if "players" in fields else None
+    if "payoffs" not in fields or not isinstance(names, dict) or len(names) < 2:
+        return ()
+    if list(fields) != sorted(fields) or list(names) != sorted(names):
+        return ()
+    return (
+        "The keys of this file are in alphabetical order, as if a program had sorted them. "
+        f"Check that the axes of its tables run in the order {listed(names)}. "
+        "A list of players, as in [{name: A, actions: [x, y]}], keeps its order.",
+    )
+
+
+def _read_kind(
+    kind: str,
+    fields: Mapping[str, Node],
+    players: Sequence[Player],
+    parameters: Parameters,
+    folder: str,
+) -> Callable[[Parameters], Game]:
+    if kind == "network":
+        from pdgame.formats.games.yaml.network import read_network
+
+        return read_network(fields[kind], parameters, folder)
+    if kind == "matrix":
+        from pdgame.formats.games.yaml.matrix import read_stated_matrix
+
+        return read_stated_matrix(fields, folder)
+    if kind == "symmetric":
+        from pdgame.formats.games.yaml.symmetric import read_symmetric
+
+        return read_symmetric(fields[kind], parameters)
+    if kind == "terms":
+        from pdgame.formats.games.yaml.terms import read_terms
+
+        return read_terms(fields[kind], players)
+    with fields["players"].located("players"):
+        check_table_size([len(player.actions) for player in players])
+    return _NormalForm(players, read_payoffs(fields[kind], players))
+
+
+@dataclass(frozen=True, eq=False)
+class _Family:
+    """Gives each game its title and parameters, and the means to make the others."""
+
+    title: str
+    build: Callable[[Parameters], Game]
+    notes: tuple[str, ...]
+
+    @shared_work_limit()
+    def __call__(self, parameters: Parameters) -> Game:
+        game, family = self.build(parameters), self if parameters else None
+        notes = game.notes + self.notes
+        return replace(game, title=self.title, parameters=parameters, family=family, notes=notes)
+
+
+@dataclass(frozen=True, eq=False)
+class _NormalForm:
+    players: Sequence[Player]
+    payoffs: Sequence[Payoffs]
+
+    def __call__(self, parameters: Parameters) -> Game:
+        check_lengths(parameters, len(self.players))
+        names = tuple(player.name for player in self.players)
+        actions = tuple(player.actions for player in self.players)
+        tables = np.empty((len(names), *map(len, actions)))
+        for i, payoffs in enumerate(self.payoffs):
+            tables[i] = payoffs.table(seen_by(i, parameters))
+        return Game(names, actions, pack_normal_form(tables))

@@ -1,0 +1,89 @@
+"""The YAML key `terms`: a game as a sum of local terms."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pdgame.formats.games.yaml.parameters import check_lengths, seen_by
+from pdgame.formats.games.yaml.payoffs import Payoffs, read_own_payoffs, read_payoffs
+from pdgame.formats.games.yaml.players import Player
+from pdgame.formats.text.yaml_nodes import Node
+from pdgame.game.builders.graphical import find_players, owned_term
+from pdgame.game.game import Game
+from pdgame.game.limits import MAX_TABLE_PLAYERS, check_payoff_count
+from pdgame.game.parts import Parameters
+from pdgame.game.tables.packing import pack_terms
+
+_EXAMPLES = "{between: [A, B], payoffs: ...} or {player: A, over: [A, B], table: ...}"
+
+
+class _Written(NamedTuple):
+    owner: int
+    scope: tuple[int, ...]
+    payoffs: Payoffs
+
+
+@dataclass(frozen=True, eq=False)
+class Graphical:
+    """A family of games: call it with parameters to get one."""
+
+    players: Sequence[Player]
+    terms: Sequence[_Written]
+
+    def __call__(self, parameters: Parameters) -> Game:
+        check_lengths(parameters, len(self.players))
+        names, actions, _ = zip(*self.players, strict=True)
+        sizes = [len(labels) for labels in actions]
+        terms = (
+            owned_term(owner, scope, payoffs.table(seen_by(owner, parameters)), sizes)
+            for owner, scope, payoffs in self.terms
+        )
+        return Game(names, actions, pack_terms(sizes, terms))
+
+
+def read_terms(node: Node, players: Sequence[Player]) -> Graphical:
+    """A list of small games among some players, and of single players' tables."""
+    if not isinstance(node.value, list) or not node.value:
+        raise node.error(f"'terms' must be a list of {_EXAMPLES}. Found {node.describe()}.")
+    places = {player.name: i for i, player in enumerate(players)}
+    terms, cells = [], 0
+    for item in node.value:
+        for term in _read_term(item, players, places):
+            cells += math.prod(len(players[j].actions) for j in {term.owner, *term.scope})
+            terms.append(term)
+        with item.located("terms"):
+            check_payoff_count(cells)
+    return Graphical(players, terms)
+
+
+def _read_term(
+    node: Node, players: Sequence[Player], places: Mapping[str, int]
+) -> Iterator[_Written]:
+    keys = node.keywords("a term", _EXAMPLES).keys()
+    if "between" in keys or not keys & {"player", "over", "table"}:
+        fields = node.fields("a term among several players", ("between", "payoffs"))
+        scope = _read_scope(fields["between"], "'between'", places)
+        tables = read_payoffs(fields["payoffs"], [players[j] for j in scope])
+        for owner, payoffs in zip(scope, tables, strict=True):
+            yield _Written(owner, scope, payoffs)
+        return
+    fields = node.fields("a term of one player", ("player", "table"), ("over",))
+    name = fields["player"].text("'player'")
+    with fields["player"].located("'player'"):
+        (owner,) = find_players([name], places)
+    scope = _read_scope(fields["over"], "'over'", places) if "over" in fields else (owner,)
+    yield _Written(
+        owner, scope, read_own_payoffs(fields["table"], name, [players[j] for j in scope])
+    )
+
+
+def _read_scope(node: Node, what: str, places: Mapping[str, int]) -> tuple[int, ...]:
+    if not isinstance(node.value, list) or not 0 < len(node.value) <= MAX_TABLE_PLAYERS:
+        raise node.error(
+            f"{what} must be a list of 1 to {MAX_TABLE_PLAYERS} players, as in [A, B]. "
+            f"Found {node.describe()}."
+        )
+    names = [item.text(f"a player in {what}") for item in node.value]
+    with node.located(what):
+        return find_players(names, places)

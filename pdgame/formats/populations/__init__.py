@@ -1,0 +1,1 @@
+"""Files of mean-field problems, and of populations to steer."""

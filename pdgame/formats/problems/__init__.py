@@ -1,0 +1,1 @@
+"""Files of problems to optimise or sample."""

@@ -1,0 +1,89 @@
+"""Load a problem for `optimize` or `sample`, in whichever format its file has."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pdgame.core.messages import located
+from pdgame.formats.games.files import FORMATS, parse_game, read_source
+from pdgame.formats.games.yaml.parameters import checked_overrides
+from pdgame.formats.problems.clauses import read_clauses
+from pdgame.formats.problems.graphs import read_colouring, read_max_cut, refuse_qubo
+from pdgame.formats.problems.qubo import read_qpbo, read_qubo
+from pdgame.formats.problems.team_games import team_problem
+from pdgame.formats.problems.yaml_reader import read_problem
+from pdgame.formats.text.files import FilePath, decode, default_title, source_name
+from pdgame.formats.text.yaml_nodes import parse_yaml
+from pdgame.problems.problem import Problem
+
+_BY_EXTENSION = (
+    {f".{form.name}": "game" for form in FORMATS if form.name != "csv"}
+    | dict.fromkeys((".yaml", ".yml", ".json"), "yaml")
+    | {".cnf": "cnf", ".wcnf": "wcnf", ".col": "col", ".qpbo": "qpbo", ".qubo": "qubo"}
+    | dict.fromkeys((".mc", ".rud", ".rudy", ".gset"), "cut")
+)
+# Names that graphs have, though they do not rule out other content.
+_GRAPH_EXTENSIONS = ("", ".txt", ".csv", ".tsv", ".edges", ".edgelist", ".el", ".mtx")
+_READ_AS = {
+    "cnf": "DIMACS clauses",
+    "wcnf": "weighted DIMACS clauses",
+    "col": "a DIMACS graph to colour",
+    "qpbo": "a QUBO in the .qpbo format",
+    "qubo": "a QUBO in the .qubo format",
+    "cut": "an edge list for max-cut",
+}
+# For any other name, the first of these that the text holds. What holds none is an edge list.
+_MARKS = {
+    "cnf": r"^[ \t]*p[ \t]+w?cnf\b",
+    "col": r"^[ \t]*p[ \t]+(?:edges?|col)[ \t]+\d+[ \t]+\d",
+    "qpbo": r"^[ \t]*p[ \t]+qpbo[ \t]+-?\d+[ \t]+-?\d",
+    "qubo": r"^[ \t]*p[ \t]+qubo[ \t]+\S+[ \t]+\d",
+    "cut": r"^[ \t]*p[ \t]+cut[ \t]+\d+[ \t]+\d",
+    "yaml": r"^[ \t{\"]*+(?:variables|m..imi[sz]e|players|network|symmetric|counts)\"? *:",
+    "wcnf": r"^(?:h|\d+)(?: +-?[1-9]\d*+){2,} +0\s*$|^h +-?\d+ +0\s*$",
+    # The last two are payoff tables: with a row for each profile, and square with matching labels.
+    "game": r"\A\s*(?:NFG|EFG|#B?AGG)\s|\A[^#%\n]*payoff|\A([,;\t])([^,;\t\n]+)\1.*\n\2\1",
+}
+
+
+def load_problem(path: FilePath, /, **parameters: Any) -> Problem:
+    """Read a problem from a file, or from standard input for "-". Keywords override parameters.
+
+    A DIMACS `.col` file has one parameter, `colors`, which must be given.
+    """
+    path = os.fspath(path)
+    data, name = read_source(path), source_name(path)
+    extension = os.path.splitext(path)[1].lower()
+    is_game = _BY_EXTENSION.get(extension) == "game"
+    with located(name):
+        problem = None if is_game else _read(decode(data), extension, parameters)
+    if problem is None:
+        game = parse_game(data, path, **parameters)
+        with located(name):
+            return team_problem(game)
+    return replace(problem, title=problem.title or default_title(path))
+
+
+def _read(text: str, extension: str, parameters: Mapping[str, Any]) -> Problem | None:
+    """The problem in a text, or None if it holds a game."""
+    marked = (k for k, mark in _MARKS.items() if re.search(mark, text[:100_000], re.I | re.M))
+    kind = _BY_EXTENSION.get(extension) or next(marked, None)
+    if kind is None:
+        refuse_qubo(text, is_graph_name=extension in _GRAPH_EXTENSIONS)
+        kind = "cut"
+    if kind == "game":
+        return None
+    if kind == "yaml":
+        root = parse_yaml(text)
+        keys = root.keywords("the problem", "{variables: ..., minimize: ...}").keys()
+        is_game = "variables" not in keys and keys & {"players", "network", "symmetric", "counts"}
+        return None if is_game else read_problem(root, parameters)
+    numbers = checked_overrides(parameters, ["colors"] if kind == "col" else [])
+    with located(f"read as {_READ_AS[kind]}"):
+        if kind == "col":
+            return read_colouring(text, numbers.get("colors"))
+        if kind in ("cnf", "wcnf"):
+            return read_clauses(text, weighted=kind == "wcnf")
+        return {"cut": read_max_cut, "qpbo": read_qpbo, "qubo": read_qubo}[kind](text)

@@ -1,0 +1,1 @@
+"""Bytes to text, and text to cells, numbers and YAML nodes."""

@@ -1,0 +1,218 @@
+"""Files to text, and text to files."""
+
+import io
+import os
+import re
+import stat
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from itertools import chain
+from typing import BinaryIO, TextIO, TypeAlias
+
+from pdgame.core.errors import InputError
+from pdgame.core.messages import located
+from pdgame.core.signals import ENDINGS, handling
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 500_000_000
+MAX_TEXT_BYTES = 200_000_000
+MAX_LINE = 10_000_000  # Characters, in the formats that are read line by line.
+
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+_CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip, and that of older Office files.
+_BLOCK = 100_000
+
+# These name an open descriptor. A file behind one belongs to the shell, and must not be replaced.
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
+_listener: ContextVar[Callable[[str, bytes], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def overhearing(listener: Callable[[str, bytes], None]) -> Iterator[None]:
+    """Tell the listener the name and the bytes of each file that is read in the block."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def source_name(path: FilePath) -> str:
+    """What a message calls this file."""
+    name = os.fspath(path)
+    if name == "-":
+        return "standard input"
+    return name if name and name.isprintable() else repr(name)
+
+
+def default_title(path: str) -> str:
+    """The title of what a file holds, if it gives none."""
+    stem = os.path.splitext(os.path.basename(path))[0]
+    return source_name(path) if path == "-" else stem.encode(errors="replace").decode()
+
+
+def read_text(path: FilePath) -> str:
+    """The text of a file, or of standard input for "-"."""
+    data = read_bytes(path)
+    with located(source_name(path)):
+        return decode(data)
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """The bytes of a file, or of standard input for "-"."""
+    with located(source_name(path)):
+        try:
+            if os.fspath(path) != "-":
+                with open(path, "rb") as stream:
+                    data = _drain(stream)
+            elif sys.stdin is None:
+                raise OSError("it is closed")
+            else:
+                data = _drain(sys.stdin.buffer)
+        except OSError as error:
+            raise InputError(f"cannot read this file: {_reason(error)}. Check the path.") from None
+        if os.fspath(path).lower().endswith(_WORKBOOKS) and data.startswith(_CONTAINERS):
+            raise InputError("this is a spreadsheet's own format. Save the sheet as CSV.")
+    if listener := _listener.get():
+        listener(source_name(path), data)
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Bytes as text, from UTF-8, UTF-16 or Windows-1252, with a line feed for each line end."""
+    from charset_normalizer import from_bytes
+
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(
+            f"a text file is limited to {MAX_TEXT_BYTES:,} bytes. For a game, use an .npz file."
+        )
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # The library's own ranking puts Windows-1252 first for UTF-8 as plain as "café €5".
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if match is None or "\0" in str(match):
+        raise InputError(
+            "this is not a text file. Save a spreadsheet as CSV, unpack an archive, and save "
+            "anything else as plain text, in UTF-8."
+        )
+    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    if text.startswith("```"):
+        raise InputError("line 1: this is a Markdown code fence. Remove both lines with ```.")
+    return text
+
+
+def split_lines(text: str) -> Iterator[str]:
+    """The lines with their ends, without a copy of the whole text."""
+    return chain.from_iterable(map(io.StringIO, _blocks(text)))
+
+
+class Draft(io.TextIOWrapper):
+    """A new file that knows how much of it is whole: what was flushed at the end of a line."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(open(path, "xb"), encoding="utf-8", newline="")  # noqa: SIM115
+        self._ends: deque[int] = deque(maxlen=2)
+        self._at_line_end = False
+
+    def write(self, text: str) -> int:
+        self._at_line_end = text.endswith("\n")
+        return super().write(text)
+
+    def flush(self) -> None:
+        super().flush()
+        if self._at_line_end:
+            self._ends.append(os.fstat(self.fileno()).st_size)
+            self._at_line_end = False
+
+    def cut_short(self, closing: bytes = b"") -> int:
+        """Close the file after its last whole piece, and `closing`. Gives the pieces, up to 2.
+
+        On a full disk, the piece before that makes room for `closing`.
+        """
+        self.buffer.raw.close()  # type: ignore[attr-defined]  # What is unwritten is dropped.
+        for end in reversed(self._ends):
+            with suppress(OSError), open(self.name, "r+b") as stream:
+                stream.truncate(end)
+                stream.seek(max(end - len(closing), 0))
+                if stream.read() != closing:
+                    stream.write(closing)
+                stream.flush()
+                return len(self._ends)
+        return 0
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[TextIO]:
+    """A UTF-8 stream whose text replaces the file, all at once, if the block ends without error.
+
+    A link is followed, and the file keeps its mode. A device or a pipe is written directly.
+    """
+    try:
+        special = os.path.exists(path) and not os.path.isfile(path)
+        if special or os.path.abspath(path).startswith(_DESCRIPTORS):
+            with open(path, "a", encoding="utf-8", newline="") as stream:
+                yield stream
+        else:
+            # An exit unwinds the process, and so removes the draft, where a signal would not.
+            exits = handling(ENDINGS, lambda number, _: sys.exit(128 + number), override=False)
+            with exits, _draft(os.fspath(path)) as draft:
+                yield draft
+    except BrokenPipeError:
+        raise  # The reader has seen enough, which is no fault of the input.
+    except OSError as error:
+        raise InputError(
+            f"{source_name(path)}: cannot write this file: {_reason(error)}. Choose another path."
+        ) from None
+
+
+@contextmanager
+def _draft(path: str) -> Iterator[TextIO]:
+    if not os.path.basename(path):
+        raise IsADirectoryError("the path has no file name")
+    target = os.path.realpath(path)
+    exists = os.path.exists(target)
+    if exists and not os.access(target, os.W_OK):
+        raise PermissionError("it is read-only")
+    draft = os.path.join(os.path.dirname(target), f".pdgame-{os.urandom(6).hex()}.tmp")
+    try:
+        with Draft(draft) as stream:
+            if exists:
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(draft, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+
+
+def _blocks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        last = text.rfind("\n", 0, end - 1) + 1
+        if end - last > MAX_LINE:
+            line = text.count("\n", 0, last) + 1
+            raise InputError(f"line {line}: a line is limited to {MAX_LINE:,} characters.")
+        yield text[start:end]
+        start = end
+
+
+def _drain(stream: BinaryIO) -> bytes:
+    data = io.BytesIO()
+    while block := stream.read(1 << 20):
+        data.write(block)
+        if data.tell() > MAX_BYTES:
+            raise InputError(f"the file is larger than the limit of {MAX_BYTES:,} bytes.")
+    return data.getvalue()
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

@@ -1,0 +1,254 @@
+"""YAML as a tree of text, lists and mappings that know their lines.
+
+The tree is built from the parser's events, without recursion. Scalars are never converted, so
+`no`, `1.10` and `08` stay as they were typed.
+"""
+
+import re
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from pdgame.core.errors import InputError
+from pdgame.core.messages import located, quoted, suggestion
+from pdgame.formats.text.table import fold
+
+MAX_CHARACTERS = 50_000_000  # Also with every alias expanded.
+MAX_NESTING = 80
+MAX_VALUES = 5_000_000  # With every alias expanded.
+
+_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_PLAIN_TAGS = {None, *(f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "seq", "map"))}
+_SURROGATES = re.compile(r"(?<!\\)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+_PASTED_SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
+_CURLY_QUOTED = re.compile("[“„]([^“”„]*)[”“]|\u2018([^\u2018\u2019]*)\u2019")
+_DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d+,\d+")
+# The innermost lists, outside comments and quotes.
+_FLAT_LIST = re.compile(r"""#.*|"[^"\n]*+"|'[^'\n]*+'|\[([^][{}()"'#\n]*+)\]""")
+
+
+@dataclass(slots=True)
+class Node:
+    """A value. In a mapping, its line is that of its key.
+
+    The methods check its type; their argument `what` names the value in an error.
+    """
+
+    line: int
+    value: "str | list[Node] | dict[str, Node]"
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"line {self.line}: {message}")
+
+    def located(self, what: str) -> AbstractContextManager[None]:
+        """Report any InputError in the block at this node."""
+        return located(f"line {self.line}: {what}")
+
+    def describe(self) -> str:
+        if isinstance(self.value, str):
+            return quoted(self.value) if self.value else "nothing"
+        return f"a list of {len(self.value):,}" if isinstance(self.value, list) else "a mapping"
+
+    def text(self, what: str) -> str:
+        if not isinstance(self.value, str):
+            raise self.error(f"{what} must be text, not {self.describe()}. Put it in quotes.")
+        return self.value
+
+    def choice(self, what: str, choices: Collection[str]) -> str:
+        if not isinstance(self.value, str) or fold(self.value) not in choices:
+            raise self.error(f"{what} must be {' or '.join(choices)}. Found {self.describe()}.")
+        return fold(self.value)
+
+    def flag(self, what: str) -> bool:
+        if isinstance(self.value, str) and self.value.lower() in ("yes", "no"):
+            return self.value.lower() == "yes"
+        return self.choice(what, ("true", "false")) == "true"
+
+    def mapping(self, what: str, example: str) -> "dict[str, Node]":
+        if not isinstance(self.value, dict):
+            raise self.error(f"{what} must be a mapping, as in {example}. Found {self.describe()}.")
+        return self.value
+
+    def keywords(self, what: str, example: str) -> "dict[str, Node]":
+        """A mapping with its keys in lower case, for a look at it before `fields` checks it."""
+        return {fold(key): node for key, node in self.mapping(what, example).items()}
+
+    def fields(
+        self, what: str, required: Collection[str], optional: Collection[str] = ()
+    ) -> "dict[str, Node]":
+        """A mapping with all the required keys, and no unknown one.
+
+        A key matches in any case and padding, unless two known keys would then be the same.
+        """
+        fields = self.mapping(what, "{" + ", ".join(f"{key}: ..." for key in required) + "}")
+        known = dict.fromkeys([*required, *optional])
+        if not fields.keys() <= known.keys():
+            fields = _respelled(fields, known, what)
+        for key in required:
+            if key not in fields:
+                raise self.error(f"the key {quoted(key)} is missing from {what}. Add it.")
+        return fields
+
+
+def parse_yaml(text: str) -> Node:
+    """The one document in a YAML or JSON text."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"YAML is limited to {MAX_CHARACTERS:,} characters. Use an .nfg file.")
+    text = _PASTED_SPACES.sub(" ", text)
+    if text.lstrip().startswith("{"):  # JSON spells an emoji as two escapes, and YAML as none.
+        text = _SURROGATES.sub(lambda m: bytes.fromhex(m[1] + m[2]).decode("utf-16-be"), text)
+    try:
+        documents = _compose(_Parser(text))
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error, text) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, text.find(chr(error.character))) + 1
+        raise InputError(
+            f"line {line}: YAML does not allow the character {chr(error.character)!r}. Remove it."
+        ) from None
+    documents = [document for document in documents if document.value != ""]
+    if not documents:
+        raise InputError("the file is empty, or holds only comments.")
+    if len(documents) > 1:
+        raise documents[1].error("a second document starts here. Give each its own file.")
+    _check_commas(text)
+    return documents[0]
+
+
+def _respelled(fields: dict[str, Node], known: Collection[str], what: str) -> dict[str, Node]:
+    spellings: dict[str, list[str]] = {}
+    for key in known:
+        spellings.setdefault(fold(key), []).append(key)
+    keys = []
+    for key, node in fields.items():
+        meant = [key] if key in known else spellings.get(fold(key), [])
+        if len(meant) != 1:
+            raise node.error(f"unknown key {quoted(key)} in {what}. {suggestion(key, known)}")
+        keys += [Node(node.line, meant[0]), node]
+    return _pair(keys)
+
+
+def _check_commas(text: str) -> None:
+    """Refuse a list such as [0,5, 1], whose spacing suggests a decimal comma."""
+    if not re.search(r",\d(?<=\d,\d)", text):
+        return
+    for match in _FLAT_LIST.finditer(text):
+        if match[1] and (", " in match[1] or ";" in match[1]):
+            items = [item.strip() for item in re.split(", |;", match[1])]
+            number = next(filter(_DECIMAL_COMMA.fullmatch, items), None)
+            if number and all(item.count(",") < 2 for item in items):
+                raise _decimal_comma(text.count("\n", 0, match.start()) + 1, number)
+
+
+def _decimal_comma(line: int, number: str) -> InputError:
+    return InputError(
+        f"line {line}: {quoted(number)} could be one number or two. Write a decimal point, or "
+        "put a space after the comma."
+    )
+
+
+def _compose(parser: Any) -> list[Node]:
+    anchors: dict[str, tuple[Node, int, int]] = {}  # Each with its values and characters.
+    parents: list[tuple[Any, list[Node], int, int]] = []  # Opening event, siblings, counts so far.
+    children: list[Node] = []
+    count = length = 0
+    for event in iter(parser.get_event, None):
+        kind, before, start = type(event), count, length
+        if kind is yaml.ScalarEvent:
+            count += 1
+            length += len(text := event.value)
+            node = Node(event.start_mark.line + 1, text)
+            if ("(" in text or not text.isascii()) and not event.style:
+                if parents and parents[-1][0].flow_style:
+                    _check_not_cut(node, text)
+                if curled := _CURLY_QUOTED.fullmatch(text):
+                    node.value = curled[1] or curled[2] or ""
+        elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
+            parents.append((event, children, count, length))
+            children = []
+            if len(parents) > MAX_NESTING:
+                raise _error(event, f"brackets or indents are nested over {MAX_NESTING} deep.")
+            continue
+        elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
+            count += 1
+            value = children if kind is yaml.SequenceEndEvent else _pair(children)
+            event, children, before, start = parents.pop()
+            node = Node(event.start_mark.line + 1, value)
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise _error(event, f"no value before this has the anchor {quoted(event.anchor)}.")
+            original, size, characters = anchors[event.anchor]
+            count, length = count + size, length + characters
+            if length > MAX_CHARACTERS:
+                raise _error(event, f"aliases repeat more than {MAX_CHARACTERS:,} characters.")
+            node = Node(event.start_mark.line + 1, original.value)
+        else:
+            continue
+        if count > MAX_VALUES:
+            raise node.error(
+                f"the file holds more than {MAX_VALUES:,} values, counting what aliases repeat. "
+                "Use a formula, or an .nfg file."
+            )
+        if kind is not yaml.AliasEvent:
+            if event.tag not in _PLAIN_TAGS:
+                raise node.error(f"the tag {quoted(event.tag)} has no use here. Remove it.")
+            if event.anchor:
+                anchors[event.anchor] = node, count - before, length - start
+        children.append(node)
+    return children
+
+
+def _pair(nodes: list[Node]) -> dict[str, Node]:
+    mapping: dict[str, Node] = {}
+    for key, node in zip(nodes[::2], nodes[1::2], strict=True):
+        name = key.text("a key")
+        if node.value == "" and name.isdecimal() and mapping:  # As in {cost: 0,5}.
+            last = next(reversed(mapping.values()))
+            if last.line == key.line and isinstance(last.value, str) and last.value[-1:].isdigit():
+                raise _decimal_comma(key.line, f"{last.value},{name}")
+        if name in mapping:
+            raise key.error(
+                f"the key {quoted(name)} is repeated from line {mapping[name].line}. "
+                "Remove or rename one."
+            )
+        mapping[name] = Node(key.line, node.value)
+    return mapping
+
+
+def _check_not_cut(node: Node, text: str) -> None:
+    if text[0] in "“„" and not re.search("[”“]", text[1:]):
+        raise node.error(f"{quoted(text)} starts with a curly quote. Write straight ones.")
+    if re.fullmatch(r"\([-+\d./]+", text):
+        raise node.error(f"{quoted(text)} starts a pair in round brackets. Write it as [7, 7].")
+    if text.count("(") > text.count(")"):
+        raise node.error(
+            f"{quoted(text)} has an unclosed '('. Inside [...] or {{...}} a comma ends the value, "
+            'so a formula or label with a comma needs quotes, as in "min(a, b)".'
+        )
+
+
+def _error(event: Any, message: str) -> InputError:
+    return InputError(f"line {event.start_mark.line + 1}: {message}")
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> InputError:
+    mark = error.problem_mark
+    assert mark is not None
+    lines = text.splitlines()
+    line = lines[mark.line] if mark.line < len(lines) else ""
+    start = error.context_mark
+    context = f" {error.context} from line {start.line + 1}" if start else ""
+    if "\t" in line[: mark.column + 1]:
+        remedy = "Indent with spaces, not tabs."
+    else:
+        remedy = (
+            "Check the brackets and the indentation, and put quotes around text that holds ': ' "
+            "or starts with a backtick, a quote or another sign."
+        )
+    return InputError(
+        f"line {min(mark.line + 1, len(lines))}: this is not valid YAML: "
+        f"{error.problem}{context}. {remedy}"
+    )

@@ -1,0 +1,1 @@
+"""The parts of a game, from graphs, arrays and other Python values."""

@@ -1,0 +1,132 @@
+"""Who plays with whom: graphs as arrays."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pdgame.core.arrays import Floats, Ints, as_floats
+from pdgame.core.errors import InputError
+from pdgame.core.messages import counted, quoted
+from pdgame.game.labels import Names, checked_labels
+
+MAX_PLAYERS = 10_000_000
+MAX_EDGES = 50_000_000
+
+
+class Graph(NamedTuple):
+    players: Names
+    edges: Ints  # Of shape (E, 2): positions in `players`.
+    weights: Floats | None = None
+    notes: tuple[str, ...] = ()
+    one_way: NDArray[np.bool_] | None = None  # Which edges have a direction, if a file says.
+
+    def describe(self, edge: int) -> str:
+        return " to ".join(quoted(self.players[int(end)]) for end in self.edges[edge])
+
+
+def names_of(labels: Iterable[str]) -> Names:
+    """Distinct labels, packed into one array."""
+    return Names(np.array(list(labels), np.dtypes.StringDType()))
+
+
+def check_graph_size(players: int, edges: int = 0) -> None:
+    """Refuse a graph that is too large, before it is built."""
+    for count, limit, noun in ((players, MAX_PLAYERS, "players"), (edges, MAX_EDGES, "edges")):
+        if count > limit:
+            raise InputError(f"the game has {count:,} {noun}, and the limit is {limit:,}.")
+
+
+def ring(players: int) -> Graph:
+    """An edge from each player to the next.
+
+    >>> ring(3).edges.tolist()
+    [[0, 1], [1, 2], [2, 0]]
+    """
+    check_graph_size(players)
+    everyone = np.arange(players)
+    return Graph(Names(range(players)), np.stack([everyone, np.roll(everyone, -1)], axis=1))
+
+
+def torus(rows: int, columns: int) -> Graph:
+    """A grid that wraps around, numbered row by row, with edges to the right and downwards."""
+    check_graph_size(rows * columns)
+    grid = np.arange(rows * columns).reshape(rows, columns)
+    ends = [grid, np.roll(grid, -1, axis=1), grid, np.roll(grid, -1, axis=0)]
+    return Graph(Names(range(grid.size)), np.stack(ends, axis=-1).reshape(-1, 2))
+
+
+def as_graph(given: Any, players: Sequence[str] | None) -> Graph:
+    """The graph of an array of edges, or of an object with networkx's `nodes` and `edges`."""
+    if hasattr(given, "nodes") and hasattr(given, "edges"):
+        places = {node: k for k, node in enumerate(given.nodes)}
+        if players is not None and len(players) != len(places):
+            raise InputError(f"expected {len(places)} names, one a node, got {len(players)}.")
+        players = list(places) if players is None else players
+        given = [(places[i], places[j]) for i, j in given.edges()]
+    edges = _checked_edges(given, MAX_PLAYERS if players is None else len(players))
+    if players is None:
+        players = Names(range(edges.max() + 1))
+    elif not isinstance(players, Names):
+        players = names_of(checked_labels(players, len(players), "player"))
+    return Graph(players, edges)
+
+
+def checked_weights(given: ArrayLike, edges: int) -> Floats:
+    """One finite number for each edge."""
+    weights = as_floats(given)
+    if weights.shape != (edges,) or not np.isfinite(weights).all():
+        raise InputError(f"the weights must be {edges:,} finite numbers, one for each edge.")
+    return weights
+
+
+def simplified(graph: Graph, *, directed: bool) -> Graph:
+    """The graph without self-loops, and with each edge once. Its notes say what was dropped."""
+    players, edges, weights, notes, _ = graph
+    first, second = edges.T
+    low, high = (first, second) if directed else (edges.min(axis=1), edges.max(axis=1))
+    _, earliest, kinds = np.unique(low * len(players) + high, True, True)
+    originals, loops = earliest[kinds], first == second
+    repeats = (originals != np.arange(len(edges))) & ~loops
+    if weights is not None and (clashes := repeats & (weights != weights[originals])).any():
+        edge = int(clashes.argmax())
+        turned = first[edge] != first[originals[edge]]
+        raise InputError(
+            f"the edge from {graph.describe(edge)} is listed with the weights "
+            f"{weights[originals[edge]]:g} and {weights[edge]:g}. List it once"
+            + (", or make the network directed." if turned else ".")
+            + " If these are times, leave the weights out."
+        )
+    if loops.all():
+        raise InputError("no edge joins two different players. Add one.")
+    for dropped, noun, rule in (
+        (loops, "self-loop", "Nobody plays against itself."),
+        (
+            repeats,
+            "repeated edge",
+            f"An edge counts once{'' if directed else ', either way round'}.",
+        ),
+    ):
+        if dropped.any():
+            count, example = int(dropped.sum()), graph.describe(int(dropped.argmax()))
+            notes += (f"Left out {counted(count, noun)}, starting with {example}. {rule}",)
+    kept = ~(loops | repeats)
+    weights = None if weights is None or (weights[kept] == 1).all() else weights[kept]
+    return Graph(players, edges[kept], weights, notes)
+
+
+def _checked_edges(edges: ArrayLike, players: int) -> Ints:
+    try:
+        pairs = np.asarray(edges)
+    except ValueError:
+        pairs = np.empty(0)
+    if pairs.ndim != 2 or pairs.shape[1] != 2 or not len(pairs) or pairs.dtype.kind not in "iu":
+        raise InputError("edges must be one or more pairs of player numbers, of shape (E, 2).")
+    check_graph_size(players, len(pairs))
+    if pairs.min() < 0 or pairs.max() >= players:
+        raise InputError(
+            f"player numbers must be from 0 to {players - 1:,}, and the edges have "
+            f"{pairs.min():,} to {pairs.max():,}."
+        )
+    return pairs.astype(np.int64, copy=False)

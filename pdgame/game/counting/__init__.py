@@ -1,0 +1,1 @@
+"""Payoffs that depend on how many others choose each action."""

@@ -1,0 +1,131 @@
+"""The chances of count vectors, and derivatives through them. `counts` defines their order."""
+
+import numpy as np
+
+from pdgame.compiled import Entry, kernel
+from pdgame.compiled.linear import argmax, fill, set_scaled
+from pdgame.core.arrays import Floats
+from pdgame.game.packed.terms import Terms
+
+_TINY = 1e-290  # Smaller chances are dropped, before they become subnormal and slow.
+
+
+@kernel
+def counted_others(terms: Terms, t: int) -> int:
+    """How many other players term t counts."""
+    return int((terms.crowd or terms.scope_start[t + 1] - terms.scope_start[t]) - 1)
+
+
+@kernel
+def vector_count(others: int, actions: int) -> int:
+    """How many count vectors there are."""
+    count = 1
+    for k in range(1, actions):
+        count = count * (others + k) // k
+    return count
+
+
+@kernel
+def add_neighbour(terms: Terms, others: int, q: Floats, chances: Floats) -> None:
+    """Turn the chances for so many others into those with one more, who plays q."""
+    actions, total = len(q), 0.0
+    for b in range(actions):
+        total += q[b]
+    count = vector_count(others, actions)
+    fill(chances[count : vector_count(others + 1, actions)], 0.0)
+    for r in range(count - 1, -1, -1):
+        chance, chances[r] = chances[r] / total, 0.0
+        if chance > _TINY:
+            for b in range(actions):
+                chances[terms.successors[r * actions + b]] += chance * q[b]
+
+
+@kernel
+def average_neighbour(terms: Terms, others: int, q: Floats, payoffs: Floats) -> None:
+    """Turn payoffs by the counts of one more than so many others into their mean over that one."""
+    for r in range(vector_count(others, len(q))):
+        mean = 0.0
+        for b in range(len(q)):
+            mean += q[b] * payoffs[terms.successors[r * len(q) + b]]
+        payoffs[r] = mean
+
+
+@kernel
+def fill_multinomial(others: int, q: Floats, chances: Floats) -> None:
+    """The chances when all the others play q. `chances` needs twice their number.
+
+    It is a binomial for how many avoid the last action, within that one for the last but one, and
+    so on. Each is built outwards from its mode, as factorials would cost digits in a large crowd.
+    """
+    left = chances[vector_count(others, len(q)) :]
+    chances[0], left[0] = 1.0, others
+    for level in range(1, len(q)):
+        inside, outside = 0.0, q[len(q) - level]
+        for b in range(len(q) - level):
+            inside += q[b]
+        end = vector_count(others, level + 1)
+        for r in range(vector_count(others, level) - 1, -1, -1):
+            chance, size = chances[r], int(left[r]) + 1
+            end -= size
+            _fill_binomial(chances[end : end + size], chance, inside, outside)
+            for k in range(size if level + 1 < len(q) else 0):
+                left[end + k] = k
+
+
+@kernel
+def _fill_binomial(out: Floats, total: float, inside: float, outside: float) -> None:
+    fill(out, 0.0)
+    if total > _TINY:
+        trials = len(out) - 1
+        # Without trials, both chances may be 0.
+        low = high = min(int(len(out) * inside / (inside + outside)), trials) if trials else 0
+        out[low], mass = 1.0, 1.0
+        while high < trials and out[high] > _TINY:
+            out[high + 1] = out[high] * (trials - high) / (high + 1) * inside / outside
+            high += 1
+            mass += out[high]
+        while low > 0 and out[low] > _TINY:
+            out[low - 1] = out[low] * low / (trials - low + 1) * outside / inside
+            low -= 1
+            mass += out[low]
+        set_scaled(out[low : high + 1], total / mass, out[low:])
+
+
+@Entry
+def counted_couplings(terms: Terms, q: Floats) -> Floats:
+    """`[k, a, b]`: the derivative of the gain of a, over its player's likeliest action, in the
+    probability that link k's other end plays b. A symmetric game has one link, to itself.
+    """
+    actions, players = terms.first[1], len(terms.first) - 1
+    blocks = np.zeros((1 if terms.crowd else len(terms.scopes) - players, actions, actions))
+    for i in range(players):
+        others = counted_others(terms, i)
+        size, table = vector_count(others, actions), terms.cells[terms.table_start[i] :]
+        likeliest = argmax(q[i * actions : (i + 1) * actions])
+        links = min(others, 1) if terms.crowd else others
+        scope = terms.scopes[terms.scope_start[i] + 1 :]
+        # The chances before each neighbour joins, one after another.
+        history, at = np.empty(2 * size if terms.crowd else vector_count(others, actions + 1)), 0
+        history[0] = 1.0
+        if terms.crowd and links:
+            fill_multinomial(others - 1, q, history)
+        for k in range(links - 1):
+            count = vector_count(k, actions)
+            set_scaled(history[at + count : at + 2 * count], 1.0, history[at:])
+            at += count
+            add_neighbour(terms, k, q[scope[k] * actions :][:actions], history[at:])
+        gains = np.empty(size)
+        for a in range(actions):
+            for r in range(size):
+                gains[r] = table[a * size + r] - table[likeliest * size + r]
+            back = at
+            for k in range(links - 1, -1, -1):
+                block = blocks[terms.scope_start[i] - i + k]
+                for r in range(vector_count(others - 1 if terms.crowd else k, actions)):
+                    chance = history[back + r] * (others if terms.crowd else 1)
+                    for b in range(actions if chance > 0 else 0):
+                        block[a, b] += chance * gains[terms.successors[r * actions + b]]
+                if k:
+                    average_neighbour(terms, k, q[scope[k] * actions :][:actions], gains)
+                    back -= vector_count(k - 1, actions)
+    return blocks

@@ -1,0 +1,184 @@
+"""Action values, straight from the payoff tables.
+
+A value is held as a *gain* over one reference action of the same player. Payoffs are subtracted
+cell by cell before they are averaged, so a large common part costs no digits.
+"""
+
+import numpy as np
+
+from pdgame.compiled import Entry, inlined_kernel, kernel
+from pdgame.compiled.linear import argmax
+from pdgame.core.arrays import Floats, Ints
+from pdgame.game.packed.count_probabilities import (
+    add_neighbour,
+    counted_others,
+    fill_multinomial,
+    vector_count,
+)
+from pdgame.game.packed.terms import Terms
+
+
+def pass_seconds(terms: Terms) -> float:
+    """About how long one interpreted pass over the tables takes."""
+    return 1e-6 * (len(terms.cells) + 10 * len(terms.scopes) + len(terms.successors))
+
+
+@kernel
+def table_layout(terms: Terms, t: int, owner: int) -> tuple[int, int]:
+    """The numbers of profiles of the players before and after the owner in the scope of term t."""
+    if len(terms.successors):
+        return 1, vector_count(counted_others(terms, t), terms.first[1])
+    before, count = 1, 1
+    for j in terms.scopes[terms.scope_start[t] : terms.scope_start[t + 1]]:
+        if j == owner:
+            before = count
+        else:
+            count *= terms.first[j + 1] - terms.first[j]
+    return before, count // before
+
+
+@kernel
+def most_profiles(terms: Terms) -> int:
+    """The most profiles of the other players in any term: the length of `chances` below."""
+    most = 1
+    for i in range(len(terms.first) - 1):
+        for t in range(terms.term_start[i], terms.term_start[i + 1]):
+            before, after = table_layout(terms, t, i)
+            most = max(most, before * after)
+    return 2 * most if terms.crowd else most
+
+
+@kernel
+def fill_chances(terms: Terms, t: int, owner: int, q: Floats, chances: Floats) -> None:
+    """The probability under q of each profile of the other players in term t, in C order, or in
+    a counting game of each count vector.
+    """
+    if terms.crowd:
+        fill_multinomial(terms.crowd - 1, q, chances)
+        return
+    chances[0], count = 1.0, 1
+    for j in terms.scopes[terms.scope_start[t] : terms.scope_start[t + 1]]:
+        if j != owner:
+            own = q[terms.first[j] : terms.first[j + 1]]
+            if len(terms.successors):
+                add_neighbour(terms, count - 1, own, chances)
+                count += 1
+                continue
+            for c in range(count - 1, -1, -1):
+                chance, longer = chances[c], chances[c * len(own) :]
+                for b in range(len(own)):
+                    longer[b] = chance * own[b]
+            count *= len(own)
+
+
+@inlined_kernel
+def player_gains(
+    terms: Terms, i: int, q: Floats, gains: Floats, sizes: Floats, chances: Floats
+) -> float:
+    """Fill in player i's gains and their sizes, and return the value of its likeliest action."""
+    first, count = terms.first, terms.first[i + 1] - terms.first[i]
+    likeliest, value = argmax(q[first[i] : first[i + 1]]), 0.0
+    for a in range(count):
+        gains[a] = sizes[a] = 0.0
+    for t in range(terms.term_start[i], terms.term_start[i + 1]):
+        at, table = terms.scope_start[t], terms.cells[terms.table_start[t] :]
+        is_edge = terms.scope_start[t + 1] == at + 2 and terms.scopes[at] == i
+        j = terms.scopes[at + 1] if is_edge and not len(terms.successors) else -1
+        # With constant sizes the compiler unrolls the loops, which halves a network's time.
+        if j >= 0 and count == first[j + 1] - first[j] == 2:
+            value += _add_gains(table, 2, 2, likeliest, q[first[j] :], gains, sizes)
+        elif j >= 0 and count == first[j + 1] - first[j] == 3:
+            value += _add_gains(table, 3, 3, likeliest, q[first[j] :], gains, sizes)
+        else:
+            value += _add_term(terms, t, i, likeliest, q, gains, sizes, chances)
+    for a in range(count if terms.crowd else 0):
+        sizes[a] *= np.sqrt(terms.crowd)  # An error in q moves the counts by so many deviations.
+    return value
+
+
+@kernel
+def _add_term(
+    terms: Terms, t: int, i: int, likeliest: int, q: Floats, gains: Floats, sizes: Floats,
+    chances: Floats,
+) -> float:  # fmt: skip
+    count, value = terms.first[i + 1] - terms.first[i], 0.0
+    before, after = table_layout(terms, t, i)
+    fill_chances(terms, t, i, q, chances)
+    for p in range(before):
+        table = terms.cells[terms.table_start[t] + p * count * after :]
+        if after > 1 or chances[p] > 0:
+            value += _add_gains(table, count, after, likeliest, chances[p * after :], gains, sizes)
+    return value
+
+
+@inlined_kernel
+def _add_gains(
+    table: Floats, rows: int, columns: int, likeliest: int, chances: Floats, gains: Floats,
+    sizes: Floats,
+) -> float:  # fmt: skip
+    """Add the gains from a table with a row for each action. Return the likeliest row's mean."""
+    base, value = table[likeliest * columns :], 0.0
+    for a in range(rows):
+        gain, size = 0.0, 0.0
+        for s in range(columns):
+            part = chances[s] * (table[a * columns + s] - base[s])
+            gain, size = gain + part, size + abs(part)
+        gains[a] += gain
+        sizes[a] += size
+    for s in range(columns):
+        value += chances[s] * base[s]
+    return value
+
+
+@kernel
+def fill_gains(
+    terms: Terms, q: Floats, values: Floats, gains: Floats, sizes: Floats, chances: Floats
+) -> None:
+    """`player_gains` for everyone."""
+    first = terms.first
+    for i in range(len(first) - 1):
+        values[i] = player_gains(terms, i, q, gains[first[i] :], sizes[first[i] :], chances)
+
+
+@Entry
+def all_gains(terms: Terms, q: Floats) -> tuple[Floats, Floats, Floats]:
+    values, gains, sizes = np.empty(len(terms.first) - 1), np.empty(len(q)), np.empty(len(q))
+    fill_gains(terms, q, values, gains, sizes, np.empty(most_profiles(terms)))
+    return values, gains, sizes
+
+
+@inlined_kernel
+def pure_gains(terms: Terms, i: int, actions: Ints, gains: Floats) -> float:
+    """Fill in each action's gain over the one that player i plays, and return its payoff.
+
+    It reads one cell an action from each table, where `player_gains` reads them all.
+    """
+    first, payoff = terms.first, 0.0
+    count = first[i + 1] - first[i]
+    for a in range(count):
+        gains[a] = 0.0
+    for t in range(terms.term_start[i], terms.term_start[i + 1]):
+        cell, stride = 0, 0
+        for s in range(terms.scope_start[t], terms.scope_start[t + 1]):
+            j = terms.scopes[s]
+            if len(terms.successors):
+                cell = terms.successors[cell * count + actions[j]] if j != i else cell
+            elif j == i:
+                cell, stride = cell * count, 1
+            else:
+                size = first[j + 1] - first[j]
+                cell, stride = cell * size + actions[j], stride * size
+        if len(terms.successors):
+            stride = table_layout(terms, t, i)[1]
+        cell += terms.table_start[t]
+        earned = terms.cells[cell + actions[i] * stride]
+        payoff += earned
+        for a in range(count):
+            gains[a] += terms.cells[cell + a * stride] - earned
+    return float(payoff)
+
+
+@kernel
+def copies_of(terms: Terms) -> int:
+    """`Payoffs.copies`, for kernels."""
+    return max(terms.crowd, 1)

@@ -1,0 +1,183 @@
+"""What a solver, a report or a writer may ask of a game's payoffs, whatever their kind.
+
+A *chooser* is whoever has one distribution over actions: a player, or in a symmetric game the one
+who stands for them all. Actions are numbered across all choosers, so *play* is one flat vector q in
+which chooser i has `first[i]:first[i + 1]`.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, NoReturn, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdgame.core.arrays import Floats, Ints, runs
+from pdgame.core.errors import InputError
+from pdgame.game.packed.links import Links
+from pdgame.game.packed.terms import Terms
+
+
+class Term(NamedTuple):
+    """A table that pays its owner, with an axis for each player in the scope, the owner too."""
+
+    owner: int
+    scope: tuple[int, ...]
+    table: Floats
+
+
+class Slopes(Protocol):
+    """The derivatives of a game's action values."""
+
+    payoffs: "Payoffs"
+
+    @abstractmethod
+    def __call__(self, q: Floats) -> tuple[Ints, Ints, Floats]:
+        """The rows, columns and entries of a sparse matrix. Repeats add up.
+
+        Entry (a, b) is the derivative in log q[b] of the gain of a, with q kept normalised.
+        """
+
+    def spillovers(self, q: Floats) -> Floats:
+        """The derivative in each log q[b] of the sum of the other players' expected payoffs, up to
+        a multiple of q for each player. In a symmetric game, of one player's in all the others' q.
+        """
+        _refuse("have a total welfare")
+
+
+class Payoffs(Protocol):
+    """A kind of game derives from this. With the three abstract methods it can be solved, searched
+    for branches, fitted and reported. The rest are for what only some kinds can do.
+    """
+
+    first: Ints
+    copies: int = 1  # How many players each chooser stands for.
+    is_local: bool = False  # Whether payoffs leave out some choosers, as on a network.
+    is_tabular: bool = False  # Whether the tables of `stored` are plain ones, as `tables` gives.
+
+    @abstractmethod
+    def gains(self, q: Floats) -> tuple[Floats, Floats, Floats]:
+        """Against q: the value of each chooser's likeliest action, each action's *gain* over that
+        one, and the size of the summands of each gain, which bounds its rounding error.
+        """
+
+    @abstractmethod
+    def slopes(self) -> Slopes:
+        """The derivatives of the gains, ready for many values of q."""
+
+    @property
+    @abstractmethod
+    def spreads(self) -> Floats:
+        """For each chooser, the range of its payoffs, or of its widest table."""
+
+    @property
+    def sizes(self) -> Ints:
+        """How many actions each chooser has."""
+        return np.diff(self.first)
+
+    @property
+    def size(self) -> int:
+        """How many actions there are in all."""
+        return self.first.item(-1)
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether one chooser stands for several players."""
+        return self.copies > 1
+
+    @property
+    def order(self) -> int:
+        """The most choosers that one term joins."""
+        return len(self.first) - 1
+
+    @property
+    def slope_count(self) -> int:
+        """How many entries the slopes have."""
+        return self.size**2
+
+    def scopes(self, i: int) -> list[Ints]:
+        """The choosers that each term of chooser i's payoff joins."""
+        return [self.reads(i)]
+
+    def values(self, q: Floats) -> Floats:
+        """What each action pays against q."""
+        values, gains, _ = self.gains(q)
+        return np.repeat(values, self.sizes) + gains
+
+    def pure_values(self, i: int, profiles: Ints) -> Floats:
+        """`[k, a]`: what chooser i's action a pays when each j plays `profiles[k, j]`."""
+        own = slice(self.first[i], self.first[i + 1])
+        return np.array([self.values(self.pure_play(profile))[own] for profile in profiles])
+
+    def pure_play(self, profile: Ints) -> Floats:
+        """The play in which each chooser i takes its action `profile[i]`."""
+        return np.bincount(self.first[:-1] + profile, minlength=self.size).astype(np.float64)
+
+    def actions_of(self, choosers: Ints) -> Ints:
+        """The positions of these choosers' actions in play."""
+        return runs(self.first[choosers], self.first[choosers + 1] - self.first[choosers])
+
+    def stakes(self, q: Floats) -> Floats:
+        """For each chooser, the part of its spread that is still at stake under q."""
+        return self.spreads
+
+    def reads(self, choosers: ArrayLike) -> Ints:
+        """These choosers, and all on whose actions their payoffs depend, in order."""
+        return np.arange(len(self.first) - 1)
+
+    @property
+    def numbers(self) -> Floats:
+        """The numbers that the payoffs are held as, and are linear in."""
+        return np.empty(0)
+
+    def with_numbers(self, numbers: Floats) -> "Payoffs":
+        """Payoffs of the same structure, with other `numbers`."""
+        _refuse("change its payoffs")
+
+    def scaled(self, factors: Sequence[float]) -> "Payoffs":
+        """Each chooser's payoffs, multiplied by its factor."""
+        _refuse("be scaled")
+
+    def separated(self) -> "Payoffs":
+        """The same payoffs, with a chooser for each copy."""
+        return self
+
+    def tables(self) -> Iterator[Term]:
+        """Plain tables that sum to every player's payoffs. They may be far larger than `stored`."""
+        _refuse("be written as tables")
+
+    def stored(self) -> Iterator[Term]:
+        """The tables as they are held, whose axes are the kind's own business."""
+        return self.tables()
+
+    def with_stored(self, terms: Sequence[Term]) -> "Payoffs":
+        """Payoffs of the same kind, from other tables like those of `stored`."""
+        _refuse("take other models of a player")
+
+    def by_counts(self) -> tuple[Ints, Floats]:
+        """If pooled: each way that the others can split among the actions, and `[action, way]`."""
+        _refuse("be listed by counts")
+
+    def edge_table(self) -> Floats | None:
+        """The one table that pays both ends of every edge, if that is all there is."""
+        return None
+
+    def links(self) -> Links:
+        """If local: whose payoffs depend on whom."""
+        _refuse("be taken as a network")
+
+    def restricted(self, members: Ints, q: Floats, bonus: Floats | None = None) -> "Payoffs":
+        """If local: the game among the sorted `members`, when the others play q.
+
+        `bonus` is added to the payoff of each of the members' actions.
+        """
+        _refuse("be taken as a network")
+
+    @property
+    def packed(self) -> Terms:
+        """The form that kernels take. They read its `first`, and ask `game.packed` the rest."""
+        _refuse("be played round by round")
+
+
+def _refuse(what: str) -> NoReturn:
+    raise InputError(f"a game of this kind cannot {what}. Use solve, sweep or fit.")

@@ -1,0 +1,1 @@
+"""What a game holds for players who are not plain logit players."""

@@ -1,0 +1,1 @@
+"""Mean-field problems on a grid."""

@@ -1,0 +1,1 @@
+"""Mean-field problems by particles."""

@@ -1,0 +1,1 @@
+"""Find the best point of one shared objective."""

@@ -1,0 +1,55 @@
+"""The entry to discrete optimisation, which chooses between exact and sampled expectations."""
+
+import numpy as np
+
+from pdgame.core.errors import InputError
+from pdgame.optimization.discrete.exact import anneal_tables
+from pdgame.optimization.discrete.options import DiscreteOptions
+from pdgame.optimization.discrete.sampled import SampledSearch
+from pdgame.optimization.discrete.spins import anneal_spins, has_spin_form, spin_budget
+from pdgame.optimization.incumbent import Ledger
+from pdgame.problems.problem import DiscreteProblem
+from pdgame.problems.tables import TableSum
+
+
+def default_budget(problem: DiscreteProblem, options: DiscreteOptions | None = None) -> int:
+    """Evaluations that suit the problem, and the estimator that the options choose."""
+    if is_exact(problem, options or DiscreteOptions()):
+        if spins := _spin_cost(problem, options or DiscreteOptions()):
+            return spin_budget(spins)
+        return 20_000 if problem.is_satisfaction else 1000
+    each = 2000 if problem.is_noisy or (options and options.noisy_actions) else 200
+    return int(np.clip(each * (problem.sizes - 1).sum(), 200, 20_000))
+
+
+def is_exact(problem: DiscreteProblem, options: DiscreteOptions) -> bool:
+    """Whether the search computes expectations from tables, and counts sweeps as evaluations."""
+    parts = [problem.cost, *(excess for excess, _ in problem.constraints)]
+    has_tables = all(isinstance(part, TableSum) for part in parts)
+    if options.estimator == "auto":
+        return has_tables and not (problem.is_noisy or options.needs_samples)
+    if options.estimator == "exact" and not has_tables:
+        raise InputError(
+            "the exact estimator needs a cost and constraints that are sums of tables. "
+            "Use the ageing estimator for a black box."
+        )
+    return options.estimator == "exact"
+
+
+def search(ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions) -> None:
+    """Minimise the ledger's problem until the ledger closes, or every table is satisfied."""
+    problem = ledger.problem
+    assert isinstance(problem, DiscreteProblem)
+    if not is_exact(problem, options):
+        SampledSearch(problem, ledger, rng, options).run()
+    elif spins := _spin_cost(problem, options):
+        anneal_spins(spins, ledger, rng, options)
+    else:
+        anneal_tables(problem, ledger, rng, options)
+
+
+def _spin_cost(problem: DiscreteProblem, options: DiscreteOptions) -> TableSum | None:
+    """The cost, if the faster sweep of binary variables applies."""
+    is_plain = options.update == "brouwer" and not (problem.constraints or problem.is_satisfaction)
+    cost = problem.cost
+    return cost if is_plain and isinstance(cost, TableSum) and has_spin_form(cost) else None

@@ -1,0 +1,217 @@
+"""Optimise a problem or a black box: choose the search, run it, and give its answer."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdgame.core.arrays import Floats
+from pdgame.core.deadline import Deadline
+from pdgame.core.errors import ConvergenceError, InputError, PdgameError
+from pdgame.core.messages import counted, quoted, suggestion
+from pdgame.core.seeds import checked_seed, checked_whole
+from pdgame.optimization.continuous.options import ContinuousOptions
+from pdgame.optimization.discrete.options import DiscreteOptions
+from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.optimum import Interrupted, Optimum, Status
+from pdgame.problems.black_box import (
+    BlackBox,
+    Bounds,
+    CutShortError,
+    Values,
+    black_box_problem,
+    values_at,
+)
+from pdgame.problems.problem import ContinuousProblem, DiscreteProblem, Problem, no_objective
+
+# Under noise, this share of the budget and of the time goes to estimating the answer's value.
+RESERVE = 0.05
+MOST_REPEATS = 100
+
+
+def optimize(
+    objective: Problem | Callable[[Any], float],
+    /,
+    *,
+    bounds: Bounds | None = None,
+    values: Values | None = None,
+    over: Problem | None = None,
+    maximize: bool = False,
+    noisy: bool = False,
+    budget: int | None = None,
+    seed: int | None = None,
+    time_limit: float | None = None,
+    jobs: int = 1,
+    progress: Callable[[Ledger], None] | None = None,
+    **options: Any,
+) -> Optimum:
+    """Find the best point of a problem, or of a function, in at most `budget` evaluations.
+
+    A function has continuous variables within `bounds`, discrete ones with `values`, or those of
+    the problem `over`. It is given a dict if they have names, and otherwise an array or a list.
+    `options` are the fields of `DiscreteOptions` or `ContinuousOptions`.
+
+    >>> optimize(lambda p: (p["n"] - 3) ** 2, values={"n": range(6)}, seed=1).best
+    {'n': 3}
+    """
+    problem = _problem(objective, bounds, values, over, maximize, jobs)
+    if noisy or options.get("noisy_actions"):
+        problem = replace(problem, is_noisy=True)
+    kind = "discrete" if isinstance(problem, DiscreteProblem) else "continuous"
+    checked = _options(kind, options)
+    method = import_module(f"pdgame.optimization.{kind}.search")
+    if budget is None:
+        budget = method.default_budget(problem, checked)
+    budget, seed = checked_whole("the budget", budget, 1), checked_seed(seed)
+    run = _Run(problem, budget, time_limit, progress)
+    try:
+        run.search(lambda: method.search(run.ledger, np.random.default_rng(seed), checked))
+    except KeyboardInterrupt:
+        run.stop("interrupted")
+        if run.ledger.best is None:
+            raise
+        raise Interrupted(run.result(seed)) from None
+    return run.result(seed)
+
+
+class _Run:
+    """A search, and under noise the evaluations of its answer that follow."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        budget: int,
+        time_limit: float | None,
+        progress: Callable[[Ledger], None] | None,
+    ) -> None:
+        told = None if progress is None else lambda *_: progress(self.ledger)
+        deadline = Deadline(time_limit, told)
+        self._box = problem.cost if isinstance(problem.cost, BlackBox) else None
+        if self._box:
+            self._box.deadline = deadline
+        self._repeats = 0
+        if problem.is_noisy:
+            self._repeats = min(max(int(RESERVE * budget), 2), MOST_REPEATS, budget - 1)
+            deadline = Deadline(time_limit and (1 - RESERVE) * time_limit, told)
+        self.ledger: Ledger = Ledger(problem, budget - self._repeats, deadline)
+        self._search_deadline = deadline
+        self._status: Status = "finished"
+        self._is_repeating = False
+        self._fresh: Floats = np.empty(0)
+
+    def search(self, method: Callable[[], None]) -> None:
+        ledger = self.ledger
+        try:
+            method()
+            if ledger.evaluations < ledger.budget and self._search_deadline.is_over:
+                self._status = "time-limit"
+            if self._repeats and ledger.best is not None:
+                self._is_repeating = True
+                self._fresh = ledger.problem.cost(np.tile(self._answer(), (self._repeats, 1)))
+        except CutShortError:
+            self.stop("time-limit")
+
+    def stop(self, status: Status) -> None:
+        """Keep what an unfinished batch has found."""
+        self._status = status
+        points, costs = self._box.take_finished() if self._box else (np.empty(0), np.empty(0))
+        if self._is_repeating:
+            self._fresh = costs
+        elif len(costs):
+            self.ledger.failures += int(np.isnan(costs).sum())
+            self.ledger.record(points, costs)
+
+    def result(self, seed: int) -> Optimum:
+        ledger, problem = self.ledger, self.ledger.problem
+        if ledger.best is None:
+            raise self._nothing_found()
+        fresh = self._fresh[np.isfinite(self._fresh)]
+        point, cost, error = self._answer(), ledger.best_cost, None
+        if problem.is_noisy:
+            cost = float(fresh.mean()) if len(fresh) else math.nan
+            error = float(fresh.std(ddof=1)) / len(fresh) ** 0.5 if len(fresh) > 1 else math.nan
+        value = problem.sign * cost + 0.0
+        if isinstance(problem, DiscreteProblem) and problem.exact and not problem.is_noisy:
+            point, value = problem.exact.descend(point)
+        failures = ledger.failures + len(self._fresh) - len(fresh)
+        return Optimum(
+            problem=problem,
+            best=dict(zip(problem.names, values_at(problem, point), strict=True)),
+            best_value=value,
+            std_error=error,
+            repeats=len(fresh),
+            evaluations=ledger.evaluations + len(self._fresh),
+            failures=failures,
+            first_failure=self._first_failure() if failures else "",
+            history=[(count, problem.sign * cost + 0.0) for count, cost in ledger.history],
+            status=self._status,
+            seed=seed,
+        )
+
+    def _answer(self) -> NDArray[Any]:
+        """Under noise the best value seen is mostly luck, so a feasible centre is preferred."""
+        ledger = self.ledger
+        assert ledger.best is not None
+        if not ledger.problem.is_noisy or ledger.centre is None:
+            return ledger.best
+        trial = Ledger(ledger.problem, 1)
+        trial.record(ledger.centre[None], np.zeros(1))
+        return ledger.best if trial.best is None else trial.best
+
+    def _first_failure(self) -> str:
+        return self._box.first_failure if self._box else "the value was not finite"
+
+    def _nothing_found(self) -> PdgameError:
+        count = self.ledger.evaluations
+        if not count:
+            return ConvergenceError("time ran out before any evaluation ended. Allow more time.")
+        if self.ledger.failures >= count:
+            return InputError(
+                f"every evaluation failed, {count:,} in all. In the first, "
+                f"{self._first_failure().rstrip('.')}. Check the objective and its variables."
+            )
+        return ConvergenceError(
+            f"no point met the constraints in {counted(count, 'evaluation')}. Check that they, or "
+            "the hard clauses, can all hold, or allow a larger budget or more time."
+        )
+
+
+def _problem(
+    objective: Problem | Callable[[Any], float],
+    bounds: Bounds | None,
+    values: Values | None,
+    over: Problem | None,
+    maximize: bool,
+    jobs: int,
+) -> Problem:
+    has_space = bounds is not None or values is not None
+    if isinstance(objective, DiscreteProblem | ContinuousProblem):
+        if has_space or over or maximize or jobs != 1:
+            raise InputError("bounds, values, over, maximize and jobs are only for a function.")
+        if objective.cost is no_objective:
+            raise InputError(
+                "the problem has no objective. Add a formula under 'minimize' or 'maximize', or "
+                "name a program with --command."
+            )
+        return objective
+    if not callable(objective):
+        raise InputError(
+            f"cannot optimise {objective!r:.60}. Give a function, or load_problem(path)."
+        )
+    return black_box_problem(objective, bounds, values, over, jobs, -1.0 if maximize else 1.0)
+
+
+def _options(kind: str, given: Mapping[str, Any]) -> DiscreteOptions | ContinuousOptions:
+    types = {"discrete": DiscreteOptions, "continuous": ContinuousOptions}
+    known = {key: [field.name for field in fields(options)] for key, options in types.items()}
+    for name in given:
+        if name not in known[kind]:
+            if any(name in names for names in known.values()):
+                raise InputError(f"{quoted(name)} is no option for {kind} variables. Leave it out.")
+            raise InputError(f"there is no option {quoted(name)}. {suggestion(name, known[kind])}")
+    options: DiscreteOptions | ContinuousOptions = types[kind](**given)
+    return options

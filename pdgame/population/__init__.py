@@ -1,1 +1,0 @@
-"""A continuum of agents, and a principal who shapes it."""

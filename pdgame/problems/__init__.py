@@ -1,0 +1,1 @@
+"""What `optimization` and `sampling` work on: one objective that all variables share."""

@@ -1,0 +1,1 @@
+"""The tables, records and rows that views of equilibria share."""

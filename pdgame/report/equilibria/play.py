@@ -1,0 +1,202 @@
+"""Tables of who plays what, kept short however large the game is."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pdgame.core.arrays import Floats
+from pdgame.equilibrium.rationality import Report
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.game.game import Game
+from pdgame.game.profile import Profile
+from pdgame.report.layout.numbers import brief, payoff_column, typical_gap
+from pdgame.report.layout.page import Page
+
+MAX_PLAYERS = 16
+MAX_LINES = 24  # Of actions, shared among the players shown.
+VISIBLE = 5e-5  # Smaller probabilities are printed as 0.
+
+HEADINGS = {
+    "rationality": "Rationality",
+    "entropy": "Entropy",
+    "payoff": "Expected payoff",
+    "regret": "Regret",
+    "best_response": "P(best)",
+    "divergence": "KL left",
+}
+
+
+class Line(NamedTuple):
+    """A line of a table: one action, the sum of those not shown, or the mean action."""
+
+    player: int
+    label: str
+    weights: Floats  # The line's value is the sum of the player's probabilities times these.
+    action: int | None = None
+    is_mean: bool = False
+
+    def text(self, profile: Profile, decimals: int) -> str:
+        """The line's value in one profile."""
+        value = float(profile[self.player] @ self.weights)
+        if not self.is_mean:
+            return f"{value:.{decimals}f}"
+        spread = float(np.ptp(self.weights))
+        if not 0.1 <= spread < 1e5:
+            return brief(value)
+        return f"{value:z.{max(3 - int(np.log10(spread)), 0)}f}"
+
+
+def is_plain(game: Game) -> bool:
+    """Whether there is nothing to show beside the play of logit players."""
+    return not (game.models or game.outcomes or game.head_counts)
+
+
+def asked_beta(result: Equilibrium) -> float | dict[str, float]:
+    """The result's β, less the entries of any players whose costs set theirs."""
+    if not isinstance(result.beta, dict) or not result.game.models:
+        return result.beta
+    pairs = zip(result.beta.items(), result.game.models.behaviours, strict=True)
+    return {name: beta for (name, beta), behaviour in pairs if not behaviour.cost}
+
+
+def limit_name(game: Game) -> str:
+    """Players with a model of their own need not tend to a Nash equilibrium of the payoffs."""
+    return "Limit of high β" if game.models else "Nash limit"
+
+
+def action_lines(game: Game, profiles: Sequence[Profile]) -> list[Line]:
+    """The lines to show: every action, or for a player with many those most played, in order."""
+    players = min(len(game.players), MAX_PLAYERS)
+    room = min(max(MAX_LINES // players, 3), 9)
+    return [
+        line
+        for i in range(players)
+        for line in player_lines(i, game.actions[i], np.max([q[i] for q in profiles], axis=0), room)
+    ]
+
+
+def player_lines(player: int, labels: Sequence[str], peak: Floats, room: int) -> Iterator[Line]:
+    """The lines of one player, whose actions have at most the probabilities `peak`."""
+    actions = shown = np.arange(len(labels))
+    if len(labels) > room:
+        top = np.argsort(-peak, kind="stable")[: room - 1]
+        shown = np.sort(top[peak[top] >= min(VISIBLE, peak.max())])
+    for action in shown.tolist():
+        yield Line(player, labels[action], 1.0 * (actions == action), action)
+    if len(shown) < len(labels):
+        rest = np.ones(len(labels))
+        rest[shown] = 0
+        yield Line(player, f"({len(labels) - len(shown):,} others)", rest)
+        if (amounts := _amounts(labels)) is not None:
+            yield Line(player, "(mean action)", amounts, is_mean=True)
+
+
+def _amounts(labels: Sequence[str]) -> Floats | None:
+    """The labels as numbers, unless they are names, or the 1, 2, 3... of unnamed actions."""
+    try:
+        amounts = np.array(labels, dtype=np.float64)
+    except ValueError:
+        return None
+    unnamed = np.array_equal(amounts, np.arange(1, len(labels) + 1))
+    return None if unnamed or not np.abs(amounts).max() < 1e100 else amounts
+
+
+def _names(game: Game, lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
+    """The two labels of each line. A player's name is given once."""
+    for index, line in enumerate(lines):
+        repeated = index and lines[index - 1].player == line.player
+        yield "" if repeated else game.players[line.player], line.label
+
+
+def heading(
+    game: Game, source: str, page: Page, *, omit: Collection[str] = (), counts: Collection[int] = ()
+) -> Iterator[str]:
+    """The game's title, or else its file, and its parameters but those to `omit`, and its notes.
+
+    Above a table of several games, `counts` has their numbers of players.
+    """
+    title = " ".join(game.title.split()) or ("Standard input" if source == "-" else source)
+    values = ", ".join(
+        f"{name} = {brief(float(value), 6)}"
+        for name, value in game.parameters.items()
+        if np.ndim(value) == 0 and name not in omit
+    )
+    yield from page.paragraph(f"{title} ({values})" if values else title)
+    if game.payoffs.is_pooled:
+        count = "the" if len(counts) > 1 else f"{game.count:,}"
+        yield from page.paragraph(
+            f"'{game.players[0]}' stands for any one of {count} identical players."
+        )
+    if game.models or game.rewrites:
+        from pdgame.report.equilibria.behaviour import in_force
+
+        for sentence in in_force(game, amounts=not omit):
+            yield from page.paragraph(sentence)
+    for note in game.notes:
+        yield from page.paragraph(f"Note: {note}")
+
+
+def payoff_scales(game: Game) -> Floats:
+    """For each player that a table may list, a typical difference between its payoffs."""
+    players = len(game.players)
+    if not game.payoffs.is_tabular or players > MAX_PLAYERS:
+        return np.full(min(players, MAX_PLAYERS), typical_gap(game.payoffs.numbers))
+    scales = np.zeros(players)
+    for owner, _, table in game.payoffs.tables():
+        scales[owner] = max(scales[owner], typical_gap(table))
+    return scales
+
+
+def measure_texts(measure: str, values: Floats, scales: Floats) -> list[str]:
+    """Values of one measure of a `Report`, rounded to suit it."""
+    if measure in ("payoff", "regret"):
+        return payoff_column(values, scales)
+    if measure == "rationality":
+        return [brief(value) for value in values]
+    return [f"{abs(value):.3f}" for value in values]
+
+
+def side_by_side(
+    game: Game, columns: Sequence[tuple[str, Profile]], page: Page, *, decimals: int
+) -> Iterator[str]:
+    """Several profiles, each a column under its name."""
+    lines = action_lines(game, [profile for _, profile in columns])
+    rows = [
+        [*names, *(line.text(profile, decimals) for _, profile in columns)]
+        for names, line in zip(_names(game, lines), lines, strict=True)
+    ]
+    return page.table([["Player", "Action", *(name for name, _ in columns)], *rows], labels=2)
+
+
+def action_table(report: Report, page: Page) -> Iterator[str]:
+    """Each action's probability, and what it earns against the others' play."""
+    lines = action_lines(report.game, [report.profile])
+    scales = payoff_scales(report.game)
+    cells = [(line.player, line.action) for line in lines if line.action is not None]
+    values = [report.action_values[player][action] for player, action in cells]
+    texts = iter(payoff_column(values, scales[[player for player, _ in cells]]))
+    rows = [
+        [*names, line.text(report.profile, 4), "" if line.action is None else next(texts)]
+        for names, line in zip(_names(report.game, lines), lines, strict=True)
+    ]
+    return page.table([["Player", "Action", "Probability", "Expected payoff"], *rows], labels=2)
+
+
+def player_table(report: Report, page: Page, extra: Sequence[str] = ()) -> Iterator[str]:
+    """The rationality report, with any `extra` measures of `Report` after the usual four."""
+    scales = payoff_scales(report.game)
+    columns = [["Player", *report.game.players]]
+    for measure in ("rationality", "entropy", "payoff", "regret", *extra):
+        texts = measure_texts(measure, getattr(report, measure), scales)
+        columns.append([HEADINGS[measure], *texts])
+    return page.table(list(zip(*columns, strict=True)), labels=1)
+
+
+def players_left_out(game: Game, page: Page) -> Iterator[str]:
+    """Says so if the tables stop short of the last player."""
+    if len(game.players) > MAX_PLAYERS:
+        yield from page.paragraph(
+            f"These are the first {MAX_PLAYERS} of {len(game.players):,} players. "
+            "JSON and CSV list them all."
+        )

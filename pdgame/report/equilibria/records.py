@@ -1,0 +1,69 @@
+"""The JSON fields of equilibria and of players."""
+
+from itertools import pairwise
+from typing import cast
+
+from pdgame.core.arrays import Floats
+from pdgame.equilibrium.rationality import Report
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.report.equilibria.play import is_plain
+from pdgame.report.layout.columns import blocks
+from pdgame.report.layout.view import Record, Streamed, strict
+
+MEASURES = ("payoff", "entropy", "regret", "rationality", "divergence", "best_response")
+
+
+def equilibrium_record(result: Equilibrium) -> Record:
+    """All that is known of one equilibrium."""
+    return {
+        "game": result.game.title,
+        "notes": result.game.notes,
+        "parameters": result.game.parameters,
+        "beta": result.beta,
+        "limit": result.limit,
+        "status": "converged",
+        "branch": result.branch,
+        "stable": result.stable,
+        "residual": result.residual,
+        "max_regret": result.max_regret,
+        "players": player_records(result.report),
+        "events": [event._asdict() for event in result.events],
+        **_model_fields(result),
+    }
+
+
+def _model_fields(result: Equilibrium) -> Record:
+    if is_plain(result.game):
+        return {}
+    from pdgame.report.equilibria.player_models import record
+
+    return record(result)
+
+
+def player_records(report: Report) -> Streamed:
+    """Each player's play, and how good it is."""
+    return Streamed(_some_records(report, block) for block in blocks(len(report.profile)))
+
+
+def _some_records(report: Report, block: slice) -> list[Record]:
+    game = report.game
+    first = game.payoffs.first[block.start : block.stop + 1]
+    bounds = list(pairwise((first - first[0]).tolist()))
+
+    def by_player(flat: Floats) -> list[object]:
+        values = _listed(flat[first[0] : first[-1]])
+        return [values[start:end] for start, end in bounds]
+
+    fields = {
+        "name": game.players[block],
+        **({"count": [game.count]} if game.payoffs.is_pooled else {}),
+        "actions": list(map(list, game.actions[block])),
+        "probabilities": by_player(report.profile.flat),
+        "action_values": by_player(report.action_values.flat),
+        **{measure: _listed(getattr(report, measure)[block]) for measure in MEASURES},
+    }
+    return [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+
+
+def _listed(values: Floats) -> list[object]:
+    return cast(list[object], strict(values))

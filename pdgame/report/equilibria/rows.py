@@ -1,0 +1,162 @@
+"""Equilibria as CSV rows: one for each β, or in the long layout one for each action."""
+
+import math
+import operator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+import numpy as np
+
+from pdgame.batch.jobs import Outcome, setting_text
+from pdgame.core.arrays import Ints
+from pdgame.core.errors import ConvergenceError
+from pdgame.equilibrium.betas import Beta
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.game.game import Game
+from pdgame.report.equilibria.play import is_plain
+from pdgame.report.layout.columns import Cell, Columns, Row, blocks
+
+_LONG = ("player", "action", "probability", "action_value", "payoff", "entropy", "regret")
+_CHECKS = ("max_regret", "residual", "status", "file")
+_PATH = ("branch", "events")
+
+
+def status(outcome: Outcome, result: Equilibrium | None) -> str:
+    """One word for what became of a β."""
+    if result:
+        return "converged"
+    return "not_converged" if isinstance(outcome.error, ConvergenceError) else "error"
+
+
+def passed(result: Equilibrium) -> str:
+    """The kinds of event on the way to an equilibrium, each once."""
+    return " ".join(dict.fromkeys(event.kind for event in result.events))
+
+
+def action_names(game: Game) -> Iterator[tuple[str, str]]:
+    """The player and the label of each action, in the order of a flat profile."""
+    players = zip(game.players, game.actions, strict=True)
+    return ((player, action) for player, actions in players for action in actions)
+
+
+def same_labels(game: Game, other: Game) -> bool:
+    """Whether two games name the same actions in the same order."""
+    return np.array_equal(game.sizes, other.sizes) and all(
+        map(operator.eq, action_names(game), action_names(other))
+    )
+
+
+def order_by_label(game: Game, model: Game) -> Ints | slice | None:
+    """Where the game has each action of the model, or None if their labels differ."""
+    if game is model or same_labels(game, model):
+        return slice(None)
+    place = {name: index for index, name in enumerate(action_names(game))}
+    order = np.array([place.get(name, -1) for name in action_names(model)])
+    return order if len(order) == len(place) and order.min() >= 0 else None
+
+
+def fits_by_position(game: Game, model: Game) -> bool:
+    """Whether the shapes agree, and no players or actions are the model's in another order."""
+    if not np.array_equal(game.sizes, model.sizes):
+        return False
+    lists = [(game.players, model.players), *zip(game.actions, model.actions, strict=True)]
+    return not any(set(own) == set(other) and list(own) != list(other) for own, other in lists)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The columns of a CSV file, which its first game decides."""
+
+    long: bool
+    game: Game | None
+    parameters: Sequence[str]
+    own_betas: Sequence[str]  # The players with a column for their own β.
+    figures: Sequence[str]  # The columns that the players' models add.
+
+    @classmethod
+    def of(cls, outcome: Outcome, *, long: bool) -> "Layout":
+        """The layout for this outcome and others like it."""
+        betas = () if long else outcome.job.betas or ()
+        named = dict.fromkeys(name for beta in betas if isinstance(beta, Mapping) for name in beta)
+        figures = _figures(outcome.game) if outcome.game and not long else {}
+        own = [name for name in named if f"beta:{name}" not in figures]
+        return cls(long, outcome.game, list(outcome.job.parameters), own, list(figures))
+
+    def header(self) -> Row:
+        """The names of the columns. A parameter that would repeat one gets a prefix."""
+        yield from self._fixed()
+        for name in self.parameters:
+            yield f"parameter:{name}" if name in chain(_PATH, self._fixed()) else name
+        yield from (f"beta:{name}" for name in self.own_betas)
+        yield from self.figures
+        yield from _PATH
+
+    def rows(self, outcome: Outcome, order: Ints | slice = slice(None)) -> Iterator[Row | Columns]:
+        """The rows of one outcome. A β without an answer gets one with empty probabilities.
+
+        In the wide layout, `order` has the outcome's action for each column.
+        """
+        settings = outcome.job.parameters.values()
+        parameters = [setting_text(v) if isinstance(v, tuple) else v for v in settings]
+        for asked, result in outcome.points():
+            beta = result.beta if result and asked is None else asked
+            figures = _figures(result.game, result) if result and self.figures else {}
+            end: list[Cell] = [
+                *((result.max_regret, result.residual) if result else (None, None)),
+                status(outcome, result),
+                outcome.job.source,
+                *parameters,
+                *(_beta_of(name, beta) for name in self.own_betas),
+                *map(figures.get, self.figures),
+                *((result.branch, passed(result)) if result else (None, None)),
+            ]
+            if not result:
+                actions = self.game.payoffs.size if self.game else 0
+                blanks = repeat(None, len(_LONG) if self.long else actions)
+                yield chain([_largest(beta)], blanks, end)
+            elif self.long:
+                yield from _long_rows(result, end)
+            else:
+                yield chain([_largest(beta)], map(float, result.profile.flat[order]), end)
+
+    def _fixed(self) -> Iterator[str]:
+        yield "beta"
+        if self.long:
+            yield from _LONG
+        elif self.game:
+            yield from map(":".join, action_names(self.game))
+        yield from _CHECKS
+
+
+def _long_rows(result: Equilibrium, end: Sequence[Cell]) -> Iterator[Columns]:
+    game, sizes, betas = result.game, result.game.sizes, result.betas
+    shared = None if isinstance(result.beta, dict) or game.models else result.beta
+    for block in blocks(len(sizes)):
+        actions = slice(game.payoffs.first[block.start], game.payoffs.first[block.stop])
+        columns = [
+            np.repeat(betas[block], sizes[block]) if shared is None else shared,
+            list(chain.from_iterable(map(repeat, game.players[block], sizes[block].tolist()))),
+            list(chain.from_iterable(game.actions[block])),
+        ]
+        numbers = [result.profile.flat[actions], result.report.action_values.flat[actions]]
+        own = (np.repeat(getattr(result.report, name)[block], sizes[block]) for name in _LONG[-3:])
+        yield Columns([*columns, *numbers, *own, *end])
+
+
+def _figures(game: Game, result: Equilibrium | None = None) -> dict[str, float]:
+    if is_plain(game):
+        return {}
+    from pdgame.report.equilibria.model_quantities import csv_figures
+
+    return csv_figures(game, result)
+
+
+def _beta_of(player: str, beta: Beta | None) -> float | None:
+    return beta.get(player) if isinstance(beta, Mapping) else beta
+
+
+def _largest(beta: Beta | None) -> float | None:
+    if not isinstance(beta, Mapping):
+        return beta
+    return max((own for own in beta.values() if not math.isnan(own)), default=None)

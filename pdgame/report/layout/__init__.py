@@ -1,0 +1,1 @@
+"""Text, numbers, tables, JSON and CSV, whatever the result."""

@@ -1,0 +1,1 @@
+"""Pictures of equilibria, and of their branches."""

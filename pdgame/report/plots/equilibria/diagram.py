@@ -1,0 +1,106 @@
+"""Play against β, along every branch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.game.game import Game
+from pdgame.report.layout.numbers import brief
+from pdgame.report.plots import style
+from pdgame.report.plots.equilibria import lines
+from pdgame.report.plots.equilibria.curves import largest
+from pdgame.report.plots.equilibria.panels import MAX_LINES, MAX_PANELS, Panel
+from pdgame.report.plots.equilibria.paths import Paths
+from pdgame.report.plots.equilibria.titles import title_of
+
+_OPEN: dict[str, Any] = {"linestyle": "", "color": "black", "markerfacecolor": "white", "zorder": 4}
+_EVENTS = {"fold": "o", "bifurcation": "D"}
+_ASKED: dict[str, Any] = {"color": style.GREY, "linewidth": 0.8, "linestyle": ":"}
+_DOT: dict[str, Any] = {"marker": "o", "markersize": 5, "color": "black", "zorder": 5}
+_WIDTHS = {True: 2.0, False: 0.9}  # Of the principal branch, and of the others.
+
+
+def diagram_figure(game: Game, paths: Paths, marked: Sequence[Equilibrium] = ()) -> Figure:
+    """A panel for each player, with a dot on each of the `marked` equilibria at one β."""
+    count = len(paths.panels)
+    # A few lines cannot show the shape of play over many actions.
+    spread = [panel for panel in paths.panels if len(panel.labels) > MAX_LINES]
+    if len(marked) != 1 or count + len(spread) > MAX_PANELS:
+        spread = []
+    figure, cells = style.grid(count + len(spread), title_of(game))
+    for axes, panel in zip(cells[count:], spread, strict=True):
+        _draw_distribution(axes, panel, marked[0])
+    marked = [result for result in marked if not result.limit]
+    for axes, panel in zip(cells[:count], paths.panels, strict=True):
+        draw_panel(axes, panel, paths)
+        for result in marked:
+            dots = panel.values([result.profile.flat])[0]
+            place = max(largest(result.beta), paths.span.low)
+            axes.plot([place] * len(dots), dots, linestyle="", clip_on=False, **_DOT)
+        if marked:
+            axes.axvline(place, **_ASKED)
+
+    key = lines.key_of(list(paths.curves), game)
+    if len(paths.curves) > 1:
+        key["principal branch"] = Line2D([], [], color=style.GREY, linewidth=_WIDTHS[True])
+        key["other branches"] = Line2D([], [], color=style.GREY, linewidth=_WIDTHS[False])
+        key.pop("stable", None)
+    for kind, marker in _EVENTS.items():
+        if any(mark.kind == kind for curve in paths.curves for mark in curve.marks):
+            key[kind] = Line2D([], [], marker=marker, **_OPEN)
+    if marked:
+        key[f"β = {brief(largest(marked[0].beta))}"] = Line2D([], [], **(_ASKED | _DOT))
+    style.legend_below(figure, key)
+    return figure
+
+
+def draw_panel(axes: Axes, panel: Panel, paths: Paths) -> None:
+    """One player's play along every curve."""
+    count = len(panel.lines)
+    if paths.span.low:
+        style.log_axis(axes)
+    axes.set(xlim=paths.span, ylim=panel.limits)
+    for curve in reversed(paths.curves):
+        values, ends = panel.values(curve.flats), panel.values(curve.ends)
+        for k in range(count):
+            look = lines.look(k, count)
+            lines.draw_line(
+                axes, curve, values[:, k], linewidth=_WIDTHS[curve.principal], **look,
+                markevery=(0.05 + 0.2 * k / count, 0.2), markersize=4.5 if curve.principal else 3,
+            )  # fmt: skip
+            lines.draw_limits(axes, ends[:, k], look["color"])
+        for mark in curve.marks:
+            if mark.kind in _EVENTS:
+                heights = panel.values([mark.flat])[0]
+                axes.plot([mark.beta] * count, heights, marker=_EVENTS[mark.kind], **_OPEN)
+    if any(len(curve.ends) for curve in paths.curves):
+        lines.label_limits(axes)
+    own = any(isinstance(result.beta, dict) for result in paths.swept)
+    axes.set_xlabel("Largest β, with the others in proportion" if own else "β")
+    name_lines(axes, panel)
+
+
+def _draw_distribution(axes: Axes, panel: Panel, result: Equilibrium) -> None:
+    labels = panel.labels
+    edges = np.arange(len(labels) + 1) - 0.5
+    axes.stairs(panel.play(result.profile.flat), edges, fill=True, color=style.COLOURS[0])
+    ticks = range(0, len(labels), max(round((len(labels) - 1) / 6), 1))
+    names = [style.text(labels[k], 10) for k in ticks]
+    axes.set_xticks(ticks, names, rotation=30 * (max(map(len, names)) > 5))
+    limit = "the limit" if result.game.models else "the Nash limit"
+    where = limit if result.limit else f"β = {brief(largest(result.beta))}"
+    axes.set(xlabel=f"Action, at {where}", ylabel=style.text(panel.heading(), 44))
+
+
+def name_lines(axes: Axes, panel: Panel) -> None:
+    """Say what a panel's lines are: on the axis if there is one, and else in a legend."""
+    count = len(panel.lines)
+    axes.set_ylabel(style.text(panel.heading(panel.lines[0] if count == 1 else None), 44))
+    if count > 1:
+        handles = [Line2D([], [], **lines.look(k, count)) for k in range(count)]
+        style.legend_above(axes, handles, [line.label for line in panel.lines])

@@ -1,0 +1,96 @@
+"""The equilibria of a game over a range of β, found as thoroughly as its size allows."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import ConvergenceError
+from pdgame.equilibrium.betas import Beta
+from pdgame.equilibrium.branches.search import Diagram, branches, principal_branch
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.equilibrium.solve import anneal, sweep
+from pdgame.game.game import Game
+from pdgame.report.plots.equilibria.curves import Curve, Span, largest
+from pdgame.report.plots.equilibria.panels import Panel, panels_of
+
+MOST_SEARCHED_ACTIONS = 20  # Past this, a search for every branch is too slow to start unasked.
+MOST_SEARCHED_PLAYERS = 4
+MOST_TRACED_ACTIONS = 60
+MOST_FINELY_SWEPT_ACTIONS = 5_000
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Paths:
+    """Curves of play against β, and how to show them."""
+
+    curves: Sequence[Curve]
+    span: Span
+    panels: Sequence[Panel]
+    diagram: Diagram | None = None  # If all branches were searched for.
+    swept: Sequence[Equilibrium] = ()  # At `steps`, if the path was not traced.
+
+    @property
+    def has_unstable(self) -> bool:
+        return any(curve.unstable.any() for curve in self.curves)
+
+    @classmethod
+    def of_diagram(cls, diagram: Diagram, asked: Sequence[float] = ()) -> "Paths":
+        """Every branch of a diagram."""
+        curves = [Curve.of_branch(branch) for branch in diagram.branches]
+        return cls(curves, Span.of(curves, asked), _panels(diagram.game, curves), diagram)
+
+    @classmethod
+    def around(cls, marked: Sequence[Equilibrium], *, search: bool) -> "Paths":
+        """The principal branch of these equilibria's game, and with `search` the others too."""
+        game, beta = marked[0].game, marked[0].beta
+        asked = [largest(result.beta) for result in marked if not result.limit]
+        if not isinstance(beta, dict) and not game.models:
+            with suppress(ConvergenceError):  # A sweep may still get through, by annealing.
+                if search:
+                    return cls.of_diagram(branches(game), asked)
+                if game.payoffs.size <= MOST_TRACED_ACTIONS:
+                    curves = [Curve.of_branch(principal_branch(game))]
+                    return cls(curves, Span.of(curves, asked), _panels(game, curves))
+        span, ends = _annealed(marked[0], asked)
+        swept = at_steps(marked[0], span) or marked[:1]
+        curves = [Curve.through([largest(r.beta) for r in swept], swept, ends)]
+        return cls(curves, span, _panels(game, curves), swept=swept)
+
+
+def is_searchable(game: Game) -> bool:
+    """Whether a search for every branch is quick."""
+    few = len(game.players) <= MOST_SEARCHED_PLAYERS
+    return few and not game.models and bool(game.payoffs.size <= MOST_SEARCHED_ACTIONS)
+
+
+def at_steps(like: Equilibrium, span: Span) -> list[Equilibrium]:
+    """The equilibria that a sweep reaches along the axis, with βs in the same ratios as `like`."""
+    steps = span.steps(80 if len(like.profile.flat) <= MOST_FINELY_SWEPT_ACTIONS else 12)
+    beta, top = like.beta, largest(like.beta)
+    betas: Sequence[Beta] = steps
+    if isinstance(beta, dict) and top:
+        betas = [{name: own / top * step for name, own in beta.items()} for step in steps]
+    try:
+        return sweep(like.game, betas)
+    except ConvergenceError as error:
+        return [answer for answer in error.answers if isinstance(answer, Equilibrium)]
+
+
+def _annealed(like: Equilibrium, asked: Sequence[float]) -> tuple[Span, list[Floats]]:
+    """The range of β in which annealing changes play, and its limit.
+
+    A large game's limit can be far harder than the β asked, which then sets the range alone.
+    """
+    is_cheap = like.limit or len(like.profile.flat) <= MOST_FINELY_SWEPT_ACTIONS
+    if not isinstance(like.beta, dict) and not any(asked) and is_cheap:
+        with suppress(ConvergenceError):
+            *ladder, limit = anneal(like.game)
+            ends = [limit.profile.flat]
+            rungs = Curve.through([largest(rung.beta) for rung in ladder], ladder, ends)
+            return Span.of([rungs], asked), ends
+    return Span(0.0, 2 * max(asked, default=0.0) or 1.0), []
+
+
+def _panels(game: Game, curves: Sequence[Curve]) -> list[Panel]:
+    return panels_of(game, [flat for curve in curves for flat in (*curve.flats, *curve.ends)])

@@ -1,0 +1,25 @@
+"""The words above a figure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pdgame.game.game import Game
+from pdgame.report.layout.numbers import brief
+
+
+def equation(name: str, value: float | str) -> str:
+    """A setting, such as `cost = 0.2`."""
+    return f"{name} = {value if isinstance(value, str) else brief(value, 6)}"
+
+
+def titled(title: str, details: Sequence[str]) -> str:
+    """A title on one line, with any details in brackets."""
+    title, listed = " ".join(title.split()), ", ".join(details)
+    return f"{title} ({listed})" if title and listed else title or listed
+
+
+def title_of(game: Game) -> str:
+    """A game's title, and those parameters that are the same for all players."""
+    parameters = game.parameters.items()
+    return titled(game.title, [equation(n, float(v)) for n, v in parameters if not np.ndim(v)])

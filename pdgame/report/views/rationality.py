@@ -1,0 +1,67 @@
+"""How rational observed or stated play is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdgame.equilibrium.rationality import Report
+from pdgame.report.equilibria import play, summary
+from pdgame.report.equilibria.records import MEASURES, player_records
+from pdgame.report.layout.columns import Columns, Row, blocks
+from pdgame.report.layout.page import Page
+from pdgame.report.layout.view import Record
+
+
+@dataclass(frozen=True, slots=True)
+class RationalityView:
+    """The result of `rationality`."""
+
+    source: str
+    report: Report
+
+    def json(self) -> Record:
+        return {
+            "game": self.report.game.title,
+            "notes": self.report.game.notes,
+            "parameters": self.report.game.parameters,
+            "max_regret": self.report.max_regret,
+            "players": player_records(self.report),
+        }
+
+    def csv(self) -> Iterator[Row | Columns]:
+        yield ["player", *MEASURES]
+        for block in blocks(len(self.report.profile)):
+            measures = [getattr(self.report, measure)[block] for measure in MEASURES]
+            yield Columns([list(self.report.game.players[block]), *measures])
+
+    def table(self, page: Page) -> Iterator[str]:
+        report, extra = self.report, ("best_response", "divergence")
+        large = summary.is_large(report.game)
+        yield from play.heading(report.game, self.source, page)
+        yield ""
+        yield from (summary if large else play).action_table(report, page)
+        yield ""
+        if large:
+            usual = ("rationality", "entropy", "payoff", "regret")
+            yield from summary.measure_table(report, page, (*usual, *extra))
+            title = "The players with most to gain by switching"
+            yield from summary.highest(report, page, "regret", title, ("rationality", "regret"))
+        else:
+            yield from play.player_table(report, page, extra)
+        yield ""
+        yield from page.paragraph(" ".join(self._legend()))
+        if large:
+            yield ""
+            yield from summary.footer(report.game, page)
+
+    def _legend(self) -> Iterator[str]:
+        values = self.report.rationality
+        yield "Rationality is the β that best explains a player's choices, given the others'."
+        if np.isposinf(values).any():
+            yield "It is inf for a player who only plays best responses."
+        if (values < 0).any():
+            yield "It is negative for one who does worse than choosing at random."
+        if np.isnan(values).any():
+            yield "It is n/a when all of a player's actions pay the same."
+        yield "P(best) is the probability of a best response. KL left is what β does not explain."

@@ -1,0 +1,168 @@
+"""One equilibrium, and the way to it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pdgame.equilibrium.result import Equilibrium
+from pdgame.report.equilibria import play, summary
+from pdgame.report.equilibria.records import equilibrium_record
+from pdgame.report.layout.columns import Columns, Row
+from pdgame.report.layout.numbers import beta_text, brief
+from pdgame.report.layout.page import Page
+from pdgame.report.layout.text import series
+from pdgame.report.layout.view import Record
+
+if TYPE_CHECKING:
+    from pdgame.batch.jobs import Setting
+
+RUNGS = 6  # Values of β shown before the limit.
+LISTED_EVENTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class SolutionView:
+    """The result of `solve`. The `ladder`, from β = 0 up, is shown before a Nash limit."""
+
+    source: str
+    result: Equilibrium
+    ladder: Sequence[Equilibrium] = ()
+    long: bool = False
+    settings: "Mapping[str, Setting]" = field(default_factory=dict)  # CSV has a column for each.
+
+    def json(self) -> Record:
+        return equilibrium_record(self.result)
+
+    def csv(self) -> Iterator[Row | Columns]:
+        from pdgame.batch.jobs import Job, Outcome
+        from pdgame.report.equilibria.rows import Layout
+
+        asked = None if not self.result.game.needs_beta else [self.result.beta]
+        job = Job(self.source, self.settings, asked)
+        outcome = Outcome(job, self.result.game, [self.result])
+        layout = Layout.of(outcome, long=self.long)
+        yield layout.header()
+        yield from layout.rows(outcome)
+
+    def table(self, page: Page) -> Iterator[str]:
+        result = self.result
+        yield from play.heading(result.game, self.source, page)
+        yield ""
+        if self.ladder:
+            yield from self._ladder(page)
+            yield ""
+        kind = "Equilibrium" if result.game.models else "Logit equilibrium"
+        if result.limit:
+            stopped = f"annealing stopped at β = {beta_text(result.beta, 4)}"
+            how = "finished on the actions that survive" if result.beta == np.inf else stopped
+            yield from page.paragraph(f"{play.limit_name(result.game)} ({how})")
+        elif not result.game.needs_beta:
+            yield from page.paragraph("Equilibrium, with each player's β set by its cost")
+        elif isinstance(result.beta, dict) and len(result.beta) > 4:
+            yield from page.paragraph(f"{kind} at each player's own β")
+        else:
+            yield from page.paragraph(f"{kind} at β = {beta_text(play.asked_beta(result))}")
+        large, report = summary.is_large(result.game), result.report
+        yield from (summary if large else play).action_table(report, page)
+        yield ""
+        if large:
+            measures = ("entropy", "payoff", "regret")
+            yield from summary.measure_table(report, page, measures)
+            yield from summary.highest(
+                report, page, "entropy", "The least settled players", measures
+            )
+        else:
+            yield from play.player_table(report, page)
+        yield from model_tables(result, page)
+        for sentence in remarks(result):
+            yield ""
+            yield from page.paragraph(sentence)
+        if large:
+            yield ""
+            yield from summary.footer(result.game, page)
+
+    def _ladder(self, page: Page) -> Iterator[str]:
+        rungs = telling_rungs(self.ladder, self.result)
+        columns = [(beta_text(rung.beta), rung.profile) for rung in rungs]
+        columns[0] = (f"β = {columns[0][0]}", columns[0][1])
+        columns.append(("Limit" if self.result.game.models else "Nash", self.result.profile))
+        if summary.is_large(self.result.game):
+            yield from page.paragraph("Share of the players on each action as β rises")
+            yield from summary.side_by_side(self.result.game, columns, page)
+        else:
+            yield from page.paragraph("Probability of each action as β rises")
+            yield from play.side_by_side(self.result.game, columns, page, decimals=3)
+
+
+def telling_rungs(ladder: Sequence[Equilibrium], limit: Equilibrium) -> list[Equilibrium]:
+    """The first rung, and those that best show how play moves from there to the limit."""
+    profiles = [point.profile.flat for point in (*ladder, limit)]
+    starts = limit.game.payoffs.first[:-1]
+    overall = np.mean if summary.is_large(limit.game) else np.max
+    moves = [overall(np.add.reduceat(np.abs(b - a), starts)) / 2 for a, b in pairwise(profiles)]
+    travelled = np.concatenate([[0], np.cumsum(moves)])
+    if travelled[-1] < 0.002:
+        return [ladder[0]]
+    # Drop the rung whose neighbours are closest, so that those left are evenly spread.
+    kept = list(range(len(profiles)))
+    while len(kept) > 2:
+        gaps = np.diff(travelled[kept])
+        cost = gaps[:-1] * gaps[1:]
+        idle = np.flatnonzero(np.minimum(gaps[:-1], gaps[1:]) < 0.001)
+        if len(kept) <= RUNGS + 1 and not len(idle):
+            break
+        del kept[1 + (idle[cost[idle].argmin()] if len(idle) else cost.argmin())]
+    return [ladder[index] for index in kept[:-1]]
+
+
+def model_tables(result: Equilibrium, page: Page) -> Iterator[str]:
+    """What the players' models add to the usual tables."""
+    if not play.is_plain(result.game):
+        from pdgame.report.equilibria import player_models as modelled
+
+        yield from modelled.tables(result, page)
+
+
+def model_warnings(result: Equilibrium) -> Iterator[str]:
+    """Where a model makes this equilibrium doubtful."""
+    if not play.is_plain(result.game):
+        from pdgame.report.equilibria import player_models as modelled
+
+        yield from modelled.warnings(result)
+
+
+def remarks(result: Equilibrium) -> Iterator[str]:
+    """What a reader should know before taking this equilibrium for the only one."""
+    yield from model_warnings(result)
+    if folds := [event.beta for event in result.events if event.kind == "fold"]:
+        yield (
+            f"The path turned back at {_places('fold', folds)}. Several equilibria coexist "
+            "there, and play can jump as β rises."
+        )
+    if crossings := [event.beta for event in result.events if event.kind == "bifurcation"]:
+        yield (
+            f"The path passed {_places('bifurcation', crossings)}, where other equilibria "
+            "branch off. It went straight on."
+        )
+    if result.stable is False:
+        yield "This equilibrium is unstable: after a nudge, players who adapt drift away from it."
+    if jumps := [event.beta for event in result.events if event.kind == "jump"]:
+        yield (
+            f"The path winds too much to follow past β = {brief(jumps[0], 3)}, so annealing "
+            "went on from there. The principal branch may end at another equilibrium."
+        )
+    elif result.branch == "annealed":
+        how = "is where play settled" if result.stable else "was reached by annealing"
+        yield f"This equilibrium {how}, and it may lie off the principal branch."
+    if result.branch == "annealed" and result.stable is None:
+        yield "Its stability is not known: after a nudge, players who adapt may drift away from it."
+
+
+def _places(kind: str, betas: list[float]) -> str:
+    if len(betas) > LISTED_EVENTS:
+        return f"{len(betas)} {kind}s between β = {brief(min(betas), 3)} and {brief(max(betas), 3)}"
+    listed = series([brief(beta, 3) for beta in betas])
+    return f"a {kind} near β = {listed}" if len(betas) == 1 else f"{kind}s near β = {listed}"

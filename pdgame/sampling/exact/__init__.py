@@ -1,0 +1,1 @@
+"""Exact answers, where the states or the graph are small enough."""

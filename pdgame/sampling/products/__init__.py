@@ -1,0 +1,1 @@
+"""Product distributions that approximate the target."""

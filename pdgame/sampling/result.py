@@ -1,0 +1,49 @@
+"""What sampling finds."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pdgame.core.arrays import Floats, Ints
+from pdgame.problems.problem import DiscreteProblem
+
+
+class Draws(NamedTuple):
+    """Points whose weighted averages estimate those of the distribution."""
+
+    points: Ints  # A row for each draw: variable i has the value problem.values[i][points[j, i]].
+    energies: Floats
+    weights: Floats  # They sum to 1.
+    chains: Ints | None = None  # The chain that made each draw. Each chain's are in order.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Estimates:
+    """What a method gives. A standard error is 0 where exact, and None where it has no meaning."""
+
+    method: str
+    mean_energy: float
+    mean_energy_std_error: float | None
+    flat_marginals: Floats  # All the variables' values, one after another.
+    flat_std_errors: Floats | None
+    log_z: float | None = None  # From mean field, a lower bound.
+    log_z_std_error: float | None = None
+    draws: int = 0
+    ess: float | None = None  # As many independent draws would be as good.
+    acceptance: float | None = None
+    r_hat: float | None = None  # The largest, of the energy and the marginals. 1 is agreement.
+    block: int | None = None  # How many variables a chain redraws at once.
+    trace: Floats | None = None  # The mean energy after each draw, with a row for each chain.
+    kept: Draws | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sample(Estimates):
+    """The result of `sample`. Read its `warnings` before its numbers."""
+
+    problem: DiscreteProblem
+    beta: float
+    seed: int
+    mode_bounds: tuple[float, ...]  # The bound on ln Z of each mean-field solution, best first.
+    marginals: list[Floats]  # marginals[i][k] is the chance of problem.values[i][k].
+    marginal_std_errors: list[Floats] | None

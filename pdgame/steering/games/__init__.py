@@ -1,0 +1,1 @@
+"""The players of a game, as something to steer."""

@@ -1,0 +1,1 @@
+"""What can be steered, and the built-in populations."""
