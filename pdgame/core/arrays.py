@@ -6,6 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pdgame.core.errors import InputError
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 
@@ -20,6 +22,21 @@ def as_floats(given: ArrayLike) -> Floats:
         return np.array(given, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
         return np.array(np.nan)
+
+
+def checked_distribution(what: str, weights: ArrayLike, size: int) -> Floats:
+    """A caller's counts or probabilities, normalised.
+
+    >>> checked_distribution("the prior", [1, 3], 2)
+    array([0.25, 0.75])
+    """
+    array = as_floats(weights)
+    if array.shape != (size,) or not (array.min() >= 0 and 0 < array.sum() < np.inf):
+        raise InputError(
+            f"{what} must be {size} counts or probabilities, none negative and not all 0. "
+            f"Got {weights!r:.80}."
+        )
+    return array / float(array.sum())
 
 
 def offsets(lengths: Sequence[int] | Ints) -> Ints:

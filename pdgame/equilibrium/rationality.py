@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pdgame.core.arrays import Floats, Ints, as_floats
+from pdgame.core.arrays import Floats, Ints, checked_distribution
 from pdgame.core.errors import InputError
 from pdgame.equilibrium.betas import refuse_models
 from pdgame.equilibrium.boltzmann import log_normalised
@@ -69,7 +69,8 @@ def checked_play(game: Game, play: Play) -> Floats:
         )
     if len(play) != len(game.players):
         raise InputError(f"expected play for {len(game.players)} players, got {len(play)}.")
-    parts = map(_distribution, game.players, game.sizes, play)
+    names = (f"the play of {name!r}" for name in game.players)
+    parts = map(checked_distribution, names, play, game.sizes)
     return np.concatenate(list(parts))
 
 
@@ -151,13 +152,3 @@ def _fit_betas(q: Floats, losses: Floats, first: Ints) -> tuple[Floats, Floats]:
     cross_entropy = -total(q * log_normalised(first, -spread_out(betas) * losses))
     betas = np.where((regret == 0) & ~uniform, np.inf, betas) / unit
     return np.where((excess > 0) & ~uniform, -betas, betas), cross_entropy
-
-
-def _distribution(name: str, size: int, weights: ArrayLike) -> Floats:
-    array = as_floats(weights)
-    if array.shape != (size,) or not (array.min() >= 0 and 0 < array.sum() < np.inf):
-        raise InputError(
-            f"the play of {name!r} must be {size} counts or probabilities, none negative and "
-            f"not all 0. Got {weights!r:.80}."
-        )
-    return array / float(array.sum())
