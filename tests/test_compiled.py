@@ -102,7 +102,7 @@ def test_the_cache_is_keyed_by_all_the_source_and_the_versions(tmp_path):
             folder(f"v = cache.version; cache.version = lambda n: v(n) * (n != {name!r}); ")
         )
     keys.append(folder("sys.version += '1'; "))
-    with open(tmp_path / "pdgame" / "game" / "terms.py", "a") as source:
+    with open(tmp_path / "pdgame" / "game" / "packed" / "terms.py", "a") as source:
         source.write("# Changed.\n")
     assert len({"", *keys, folder()}) == 7
 

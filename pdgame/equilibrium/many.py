@@ -42,7 +42,19 @@ class Equilibria:
 def solve_many(
     *payoffs: ArrayLike, beta: float | None = None, threads: int | None = None
 ) -> Equilibria:
-    """Solve a stack of games as `solve` would. Each player's array has the game as its first axis.
+    """Solve a stack of games as `solve` would.
+
+    Args:
+        payoffs: An array for each player, with the game as its first axis.
+        beta: One for all. Without it, the Nash limits.
+        threads: By default, every core.
+
+    Returns:
+        The play, β and residual of each game.
+
+    Raises:
+        InputError: The arrays differ in shape, or a payoff is not finite.
+        ConvergenceError: Some game has no checked answer.
 
     >>> prizes = np.array([[[prize, 0], [0, 1]] for prize in (1, 3, 9)])
     >>> solve_many(prizes, [[[0, 1], [1, 0]]] * 3).profile[1][:, 0].round(3)

@@ -46,7 +46,18 @@ class Report:
 
 
 def rationality(game: Game, play: Play) -> Report:
-    """Assess observed or stated play: counts or probabilities for each player's actions.
+    """Measure how rational each player is, as in Wolpert (2004), "Information theory: the bridge
+    connecting bounded rational game theory and statistical physics".
+
+    Args:
+        game: Of logit players.
+        play: Counts or probabilities for each player, in order or by name.
+
+    Returns:
+        Each player's rationality, payoff, entropy and regret.
+
+    Raises:
+        InputError: The play does not fit the game.
 
     >>> game = Game.from_arrays([1, 0])
     >>> round(float(np.exp(rationality(game, [[90, 10]]).rationality[0])), 9)
@@ -88,7 +99,9 @@ def assess(
     all_tie = np.logical_and.reduceat(ties, starts)
     entropy = 0.0 - np.add.reduceat(q * np.log(q, where=q > 0, out=np.zeros_like(q)), starts)
     if equilibrium_at is None:
-        betas, cross_entropy = _fit_betas(q, np.where(ties, 0.0, losses), game.payoffs.first)
+        betas, cross_entropy = _solve_for_rationality(
+            q, np.where(ties, 0.0, losses), game.payoffs.first
+        )
         divergence = np.maximum(cross_entropy - entropy, 0.0)
     else:
         betas, divergence = equilibrium_at, np.zeros(len(sizes))
@@ -121,7 +134,7 @@ def _losses(
     return losses, losses <= closeness * (magnitudes + np.repeat(best_magnitude, sizes))
 
 
-def _fit_betas(q: Floats, losses: Floats, first: Ints) -> tuple[Floats, Floats]:
+def _solve_for_rationality(q: Floats, losses: Floats, first: Ints) -> tuple[Floats, Floats]:
     """Every player's rationality, and the cross-entropy of its play against that response."""
     starts, sizes = first[:-1], np.diff(first)
 

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 class Game(Parts):
     """Players, their actions, and their payoffs. A game never changes.
 
-    `family` builds the game for other values of `parameters`; `at` calls it.
+    `family` builds the game for other values of `parameters`; `at` calls it. Each class method
+    returns a new game, and raises `InputError` for payoffs of the wrong shape, payoffs that are
+    not finite, repeated names, or a game past the limits. `players`, `actions` and `title` name it.
     """
 
     title: str = ""

@@ -29,10 +29,19 @@ def generate(
     correlation: float | None = None,
     seed: int | None = None,
 ) -> Game:
-    """A random game of one of the `KINDS`. Its title holds the seed.
+    """Draw a random game.
 
-    Give each player's number of actions as `shape`, or else `players` and `actions`. With `graph`,
-    one of `GRAPHS`, each edge gets a two-player game of that kind.
+    Args:
+        kind: One of `KINDS`. A covariant game has this `correlation` between any two players.
+        shape: Each player's number of actions. Or else give `players` and `actions`.
+        graph: One of `GRAPHS`, of this mean `degree`. Each edge gets a two-player game.
+        seed: By default a new one.
+
+    Returns:
+        The game. Its title holds the seed.
+
+    Raises:
+        InputError: The options do not go together, or the game would be too large.
 
     >>> generate("potential", graph="torus", players=100, actions=3, seed=1)
     <Game 'Potential game, torus graph, seed 1': 100 players, 300 actions>

@@ -22,7 +22,7 @@ from pdgame.core.seeds import checked_seed
 from pdgame.equilibrium.betas import Beta, checked_beta, refuse_models
 from pdgame.equilibrium.branches.branch import Branch
 from pdgame.equilibrium.branches.starts import pure_start, random_starts, support_starts
-from pdgame.equilibrium.branches.trace import keep_time, trace_branch
+from pdgame.equilibrium.branches.trace import check_search_time, trace_branch
 from pdgame.equilibrium.iteration.newton import Newton
 from pdgame.equilibrium.pure import margin, pure_equilibria
 from pdgame.equilibrium.refine import refine
@@ -84,7 +84,21 @@ def branches(
     game: Game, beta: Beta | None = None, *, seed: int = 0, time_limit: float | None = None,
     progress: Progress | None = None,
 ) -> Diagram | list[Equilibrium]:  # fmt: skip
-    """The diagram of all branches found, or with β all the equilibria found there."""
+    """Search for every branch of logit equilibria, by the continuation method of `solve`.
+
+    Args:
+        game: Of logit players, with up to 300 actions in all.
+        beta: As in `solve`.
+        seed: For the random starts.
+        time_limit, progress: As in `solve`.
+
+    Returns:
+        The `Diagram`, or with `beta` the equilibria there, with the answer of `solve` first.
+
+    Raises:
+        InputError: The game is too large, or has other models of a player.
+        ConvergenceError: Time ran out, or at `beta` there are too many branches to list.
+    """
     deadline = Deadline(time_limit, progress)
     if beta is None:
         return _Search(game, deadline, seed, 0.0).run()
@@ -167,7 +181,7 @@ class _Search:
         return Diagram(game, tuple(self.found), ends, tuple(filter(caps.get, caps)))
 
     def _try(self, beta: float, start: Floats, *, overshoots: int) -> None:
-        keep_time(self._deadline, beta)
+        check_search_time(self._deadline, beta)
         if len(self.found) < MOST_BRANCHES:
             y = self._newton.converge(np.full(len(start), beta), start, overshoots=overshoots)
             if y is not None:

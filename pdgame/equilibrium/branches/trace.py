@@ -25,7 +25,7 @@ _POINT, _TANGENT, _WEIGHTS, _BORDER = map(
 )
 
 
-class _Half(NamedTuple):
+class _HalfBranch(NamedTuple):
     """A branch, one way from its start."""
 
     points: list[Floats]
@@ -52,7 +52,7 @@ def trace_branch(
     principal = bool(start[-1] == 0)
     last = math.log1p(kept * span)
     ahead = _half(game, start, heading, deadline, last)
-    back = _Half([], [], [], [], None, False)
+    back = _HalfBranch([], [], [], [], None, False)
     if not (principal or ahead.is_closed):
         back = _half(game, start, -heading, deadline, last)
     if not ahead.lengths and not back.lengths:
@@ -70,18 +70,20 @@ def trace_branch(
     return Branch(game, principal, span, nodes, limits, positions, tuple(crossed), is_whole)
 
 
-def keep_time(deadline: Deadline, beta: float | None = None) -> None:
+def check_search_time(deadline: Deadline, beta: float | None = None) -> None:
     """Report the β that the search for branches is at, and end it if the time is up."""
     deadline.check("in the search for branches", beta)
 
 
-def _half(game: Game, start: Floats, heading: Floats, deadline: Deadline, last_tau: float) -> _Half:
+def _half(
+    game: Game, start: Floats, heading: Floats, deadline: Deadline, last_tau: float
+) -> _HalfBranch:
     request = Request(game.payoffs, np.ones(len(game.players)), np.empty(0), True, deadline)
     path = TracedPath(request, driver_for(game.payoffs), _CONTROL)
     rows, state = path.work.rows, path.work.state
     rows[_POINT], rows[_BORDER] = start, heading
     next(path.steps(1, 0))  # Only correct the start, and find its tangent.
-    half = _Half([rows[_POINT].copy()], [rows[_TANGENT].copy()], [], [], None, False)
+    half = _HalfBranch([rows[_POINT].copy()], [rows[_TANGENT].copy()], [], [], None, False)
     before = rows.copy(), state.copy()
     for events in path.steps(_MOST_STEPS, 1):
         if FOLD in events[:, 0] and before[1]["step"][0] > _FOLD_STEP:
@@ -97,13 +99,13 @@ def _half(game: Game, start: Floats, heading: Floats, deadline: Deadline, last_t
             if _closes(half, rows[_WEIGHTS]):
                 return half._replace(is_closed=True)
         before = rows.copy(), state.copy()
-    keep_time(deadline)
+    check_search_time(deadline)
     if path.status == RUNNING:
         below = [k for k, point in enumerate(half.points) if point[-1] <= last_tau]
         count = max([_LEAST_KEPT, *below])
         crossed = [at for at in half.crossed if at < count]
         points, tangents = half.points[: count + 1], half.tangents[: count + 1]
-        return _Half(points, tangents, half.lengths[:count], crossed, None, False)
+        return _HalfBranch(points, tangents, half.lengths[:count], crossed, None, False)
     for limit in path.solutions():
         profile = Profile(limit.q, game.payoffs.first)
         end = Equilibrium(game, limit.beta, profile, limit.residual, (), "other", True)
@@ -111,7 +113,7 @@ def _half(game: Game, start: Floats, heading: Floats, deadline: Deadline, last_t
     return half
 
 
-def _closes(half: _Half, weights: Floats) -> bool:
+def _closes(half: _HalfBranch, weights: Floats) -> bool:
     """Whether the last step passed the start again. If so, make it end there."""
     home, step, length = (
         half.points[0] - half.points[-2],

@@ -26,7 +26,7 @@ from pdgame.compiled.linear import (
 )
 from pdgame.core.arrays import Floats, Ints
 from pdgame.equilibrium.boltzmann import boltzmann
-from pdgame.equilibrium.continuation.step_size import headroom, step_weight
+from pdgame.equilibrium.continuation.step_size import largest_rise, step_weight
 from pdgame.equilibrium.verify import (
     LIMIT_REGRET,
     ROUNDING,
@@ -164,7 +164,7 @@ class DenseLogit(NamedTuple):
     def reach(self, x: Floats, tangent: Floats) -> float:
         reach = np.inf
         for a in range(len(x) - 1):
-            room = headroom(x[a], x[-1])
+            room = largest_rise(x[a], x[-1])
             if room < reach * tangent[a]:
                 reach = room / tangent[a]
         return reach

@@ -90,7 +90,7 @@ def _first_arrival(
 @kernel
 def _land(system: System, state: Any, path: Path, step: Step, tau: float, x: Floats) -> bool:
     """Whether the point at τ, interpolated into x and polished, lies on this step."""
-    if not _aim_at(path, step.length, tau, x):
+    if not _interpolate_at(path, step.length, tau, x):
         return False
     eigenvalue = state["trial_eigenvalue"]
     moved, sign = correct(system, state, path, x, 1e-7, 0.0)
@@ -101,7 +101,7 @@ def _land(system: System, state: Any, path: Path, step: Step, tau: float, x: Flo
 
 
 @kernel
-def _aim_at(path: Path, length: float, tau: float, x: Floats) -> bool:
+def _interpolate_at(path: Path, length: float, tau: float, x: Floats) -> bool:
     """Set x near the point at τ within this step, and the border to hold τ there.
 
     Refuse near a fold, where only shorter steps can tell which is the first arrival.

@@ -21,7 +21,7 @@ def step_weight(depth: Any) -> Any:
 
 
 @inlined_kernel
-def headroom(depth: Any, tau: float) -> Any:
+def largest_rise(depth: Any, tau: float) -> Any:
     """How far an action may rise in one step: short of where a dead one comes back to life."""
     spare = -depth - tau - 2
     return 0.4 * (spare + abs(spare)) + 1.5
@@ -29,5 +29,5 @@ def headroom(depth: Any, tau: float) -> Any:
 
 def longest_step(depths: Floats, slopes: Floats, tau: float, count_variance: float) -> float:
     """The reach of a tangent with these slopes, along which a crowd's counts move too."""
-    rise = np.max(slopes / headroom(depths, tau))
+    rise = np.max(slopes / largest_rise(depths, tau))
     return float(1 / max(rise, np.sqrt(count_variance) / _CROWD_STEP, 1e-300))

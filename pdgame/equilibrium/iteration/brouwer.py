@@ -137,7 +137,9 @@ def _sweeps(
     together = 1 if rule == _GREEDY else (players + 1) // 2 if rule == _MIXED else players
     for _ in range(sweeps * ((players + together - 1) // together)):
         for i in range(players):
-            gaps[i] = _aim(terms, i, q, beta * shares[i], rule == _GRADIENT, aims, scratch)
+            gaps[i] = _brouwer_target(
+                terms, i, q, beta * shares[i], rule == _GRADIENT, aims, scratch
+            )
             if rule == _SERIAL:
                 _move(q, aims, first[i], first[i + 1], damping)
         if rule != _SERIAL:
@@ -150,7 +152,7 @@ def _sweeps(
 
 
 @kernel
-def _aim(
+def _brouwer_target(
     terms: Terms, i: int, q: Floats, beta: float, by_gradient: bool, aims: Floats, scratch: Scratch
 ) -> float:
     """Set where player i would move in an undamped update, and return its Lagrangian gap."""

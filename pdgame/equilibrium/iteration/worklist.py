@@ -45,7 +45,7 @@ _RECORD = np.dtype(
 )
 
 
-class _Work(NamedTuple):
+class _Queues(NamedTuple):
     q: Floats
     last_move: Floats  # By action.
     players: Any
@@ -66,7 +66,7 @@ class WorkList:
         players = np.zeros(len(shares), _RECORD)
         players["damping"], players["colour"], players["share"] = 1.0, links.colours, shares
         members, sizes = np.argsort(links.colours, kind="stable"), np.bincount(links.colours)
-        self._work = _Work(
+        self._work = _Queues(
             q, np.zeros(len(q)), players, members, members.copy(), offsets(sizes), sizes
         )
         self._threads = threads or os.cpu_count() or 1
@@ -127,7 +127,7 @@ class WorkList:
 
 @Entry
 def _take_turns(
-    game: Terms, links: Links, job: _Work, beta: float, tolerance: float, turn: int,
+    game: Terms, links: Links, job: _Queues, beta: float, tolerance: float, turn: int,
     last: int, first_is_updated: bool,
 ) -> tuple[int, int, float]:  # fmt: skip
     """Give the colours turns, until one has enough queued for threads.
@@ -164,7 +164,7 @@ def _take_turns(
 
 @Entry
 def _update_all(
-    terms: Terms, work: _Work, queue: Ints, beta: float, tolerance: float, profiles: int
+    terms: Terms, work: _Queues, queue: Ints, beta: float, tolerance: float, profiles: int
 ) -> None:
     owned = new_scratch(terms, profiles)
     _update(borrow(terms), borrow(work), queue, beta, tolerance, borrow(owned))
@@ -172,7 +172,7 @@ def _update_all(
 
 
 @kernel
-def _sort_queue(work: _Work, colour: int) -> None:
+def _sort_queue(work: _Queues, colour: int) -> None:
     """Put a long queue in the order of memory."""
     members = work.members[work.start[colour] : work.start[colour + 1]]
     if 64 * work.queued[colour] > len(members):
@@ -183,7 +183,7 @@ def _sort_queue(work: _Work, colour: int) -> None:
 
 
 @inlined_kernel
-def _enqueue(work: _Work, i: int) -> None:
+def _enqueue(work: _Queues, i: int) -> None:
     colour = work.players[i]["colour"]
     work.queue[work.start[colour] + work.queued[colour]] = i
     work.queued[colour] += 1
@@ -191,7 +191,7 @@ def _enqueue(work: _Work, i: int) -> None:
 
 @kernel
 def _update(
-    terms: Terms, work: _Work, queue: Ints, beta: float, tolerance: float, scratch: Scratch
+    terms: Terms, work: _Queues, queue: Ints, beta: float, tolerance: float, scratch: Scratch
 ) -> None:
     for i in queue:
         player = work.players[i]

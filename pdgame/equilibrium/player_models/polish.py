@@ -14,7 +14,7 @@ from pdgame.equilibrium.stability import all_decay, rates_of
 from pdgame.equilibrium.verify import ROUNDING, TOLERANCE
 
 
-def exact_point(system: ModelSystem, eased: Floats, beta: float) -> Solution | None:
+def polish(system: ModelSystem, eased: Floats, beta: float) -> Solution | None:
     """The equilibrium at β, in the system's units, near these unknowns; or None."""
     for eases in ((), np.geomspace(0.3, 1e-5, 10).tolist()):
         unknowns = eased

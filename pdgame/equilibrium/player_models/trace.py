@@ -7,7 +7,7 @@ from pdgame.equilibrium.continuation.drivers import InterpretedDriver, Workspace
 from pdgame.equilibrium.continuation.path import TracedPath
 from pdgame.equilibrium.continuation.principal import ATTEMPTS, follow_for
 from pdgame.equilibrium.continuation.state import LOST
-from pdgame.equilibrium.player_models.polish import exact_point
+from pdgame.equilibrium.player_models.polish import polish
 from pdgame.equilibrium.player_models.system import ModelSystem
 from pdgame.equilibrium.request import Request, Solution, Solutions, Stop
 from pdgame.game.payoffs import Payoffs
@@ -28,7 +28,7 @@ class _ModelDriver(InterpretedDriver):
     def solution(self, work: Workspace, k: int) -> Solution | None:
         beta = work.answers.item(k, -3)
         with np.errstate(all="ignore"):
-            point = exact_point(self.system, work.answers[k, :-3], beta * self.span)
+            point = polish(self.system, work.answers[k, :-3], beta * self.span)
         return point and point._replace(beta=beta)
 
 
@@ -65,7 +65,7 @@ def refine_models(
     with np.errstate(all="ignore"):
         parts = zip(system.players, np.split(logs, payoffs.first[1:-1]), strict=True)
         start = np.concatenate([player.unknowns_for(own) for player, own in parts])
-        point = exact_point(system, start, beta * system.span)
+        point = polish(system, start, beta * system.span)
     return point and point._replace(beta=beta, branch="annealed")
 
 

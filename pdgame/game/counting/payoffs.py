@@ -9,7 +9,7 @@ import numpy as np
 
 from pdgame.core.arrays import Floats, Ints, offsets, runs
 from pdgame.game.counting.count_vectors import count_vectors
-from pdgame.game.packed.count_probabilities import counted_couplings
+from pdgame.game.packed.count_probabilities import counted_slopes
 from pdgame.game.packed.terms import Terms, frozen
 from pdgame.game.packed.values import pass_seconds
 from pdgame.game.packed_payoffs import BlockSlopes, PackedPayoffs
@@ -89,7 +89,7 @@ class Symmetric(Counting):
 class _CountSlopes(BlockSlopes):
     def blocks(self, q: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
         terms = self._terms
-        blocks = counted_couplings.sized(4 * pass_seconds(terms))(terms, np.array(q))
+        blocks = counted_slopes.sized(4 * pass_seconds(terms))(terms, np.array(q))
         if terms.crowd:
             yield terms.scopes, terms.scopes, blocks
         else:

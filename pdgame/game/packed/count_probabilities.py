@@ -92,7 +92,7 @@ def _fill_binomial(out: Floats, total: float, inside: float, outside: float) -> 
 
 
 @Entry
-def counted_couplings(terms: Terms, q: Floats) -> Floats:
+def counted_slopes(terms: Terms, q: Floats) -> Floats:
     """`[k, a, b]`: the derivative of the gain of a, over its player's likeliest action, in the
     probability that link k's other end plays b. A symmetric game has one link, to itself.
     """

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdgame.core.arrays import Floats
+from pdgame.core.arrays import Floats, as_floats, checked_distribution
 from pdgame.core.errors import InputError
 from pdgame.game.player_models.outcomes import Outcomes
 
@@ -36,22 +36,27 @@ class Representation:
 
 
 def represent(joint: ArrayLike) -> Representation:
-    """Write a distribution, with an axis for each variable, as a product.
+    """Write a joint distribution as a product of independent coordinates.
 
-    A coordinate that is never reached is uniform.
+    Args:
+        joint: Probabilities, with an axis for each variable.
+
+    Returns:
+        The coordinates. One that is never reached is uniform.
+
+    Raises:
+        InputError: It is no distribution, or takes too many coordinates.
 
     >>> represent([[0.5, 0], [0, 0.5]]).profile
     (array([0.5, 0.5]), array([1., 0.]), array([0., 1.]))
     """
-    try:
-        table = np.asarray(joint, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"a joint distribution must be an array of numbers: {error}") from None
-    if not table.ndim or not (table >= 0).all() or not abs(table.sum() - 1) <= 1e-9:
+    table = as_floats(joint)
+    if not table.ndim or not abs(table.sum() - 1) <= 1e-9:
         raise InputError(
             "a joint distribution must be an array of probabilities, none below 0, that sum to 1. "
             "Divide weights by their sum."
         )
+    checked_distribution("a joint distribution", table.ravel(), table.size)
     shape = table.shape
     if (count := sum(math.prod(shape[:k]) for k in range(len(shape)))) > MAX_COORDINATES:
         raise InputError(
