@@ -9,6 +9,7 @@ from typing import Any
 
 from pdgame import __version__
 from pdgame.core.errors import InputError
+from pdgame.core.messages import flags
 from pdgame.processes import perform
 
 CONNECT_SECONDS = 10
@@ -60,7 +61,7 @@ class Cluster:
             with warnings.catch_warnings():
                 # Scattering, which Dask advises, would lose the game with the worker that held it.
                 warnings.filterwarnings("ignore", "Sending large graph")
-                running = self._client.submit(_perform, __version__, parcel, pure=False)
+                running = self._client.submit(_perform, __version__, parcel, {**flags}, pure=False)
         except Exception as error:
             reply.set_exception(self._failure(error))
             return reply
@@ -91,10 +92,10 @@ class Cluster:
         )
 
 
-def _perform(version: str, parcel: bytes) -> bytes:
+def _perform(version: str, parcel: bytes, client_flags: dict[str, str]) -> bytes:
     if version != __version__:
         raise InputError(f"a worker has pdgame {__version__}")
-    return perform(parcel)
+    return perform(parcel, client_flags)
 
 
 def _first_line(error: BaseException) -> str:

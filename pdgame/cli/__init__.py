@@ -15,6 +15,7 @@ import click
 from pdgame import __version__
 from pdgame.cli.overview import COMMANDS, GROUPS
 from pdgame.core.errors import ConvergenceError, InputError, PdgameError
+from pdgame.core.messages import flags, quoted, suggestion
 from pdgame.report.layout.text import SPELL_OUT, printable
 
 if TYPE_CHECKING:
@@ -23,6 +24,17 @@ if TYPE_CHECKING:
 # As a shell reports a program that SIGINT or SIGPIPE ended.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+
+# The arguments of Python functions whose flags have other names.
+_OTHER_NAMES = {
+    "betas": "--beta",
+    "columns": "--column",
+    "controls": "--control",
+    "games": "--game",
+    "grid": "--set",
+    "parameters": "--set",
+    "rules": "--rule",
+}
 
 
 def exit_status(error: PdgameError) -> int:
@@ -52,8 +64,6 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
         if name not in COMMANDS and not name.startswith("-") and not ctx.resilient_parsing:
-            from pdgame.core.messages import quoted, suggestion
-
             advice = (
                 "To solve it, run: pdgame solve FILE" if "." in name else suggestion(name, COMMANDS)
             )
@@ -61,6 +71,8 @@ class _Commands(click.Group):
             ctx.fail(f"there is no command {quoted(name)}. {advice}")
         found, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
+            flags.update(_flags(command))
+            ctx.call_on_close(flags.clear)
             given = _given(command, rest)
             _refuse_two_values(command, given)
             if "settings" in given:
@@ -112,6 +124,13 @@ class _Commands(click.Group):
         ctx.exit(exit_status(failure))
 
 
+def _flags(command: click.Command) -> dict[str, str]:
+    """Each flag of a command, by the name of the Python argument that it stands for."""
+    own = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
+    named = {flag[2:].replace("-", "_"): flag for flag in own}
+    return {name: flag for name, flag in _OTHER_NAMES.items() if flag in own} | named
+
+
 def _given(command: click.Command, args: list[str]) -> dict[str, list[Any]]:
     """Every value of each option, as typed. Bad usage is left for the command to find."""
     options = [copy.copy(own) for own in command.params if isinstance(own, click.Option)]
@@ -130,8 +149,8 @@ def _refuse_two_values(command: click.Command, given: dict[str, list[Any]]) -> N
         with suppress(click.BadParameter):  # Then they are compared as typed.
             values = list({option.type(value): value for value in values}.values())
         if len(values) > 1 and option.is_flag:
-            flags = " and ".join([*option.opts, *option.secondary_opts])
-            raise InputError(f"{flags} are both given. Keep one.")
+            both = " and ".join([*option.opts, *option.secondary_opts])
+            raise InputError(f"{both} are both given. Keep one.")
         if len(values) > 1:
             raise InputError(
                 f"{'/'.join(option.opts)} takes one value, and is given twice: {values[0]!r} and "

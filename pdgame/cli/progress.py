@@ -29,7 +29,7 @@ class Bar:
         """Name the next stage of the work."""
         self.activity, self._reached, self.share = activity, None, None
 
-    def cover(self, share: float) -> None:
+    def cover(self, share: float, _remaining: int | None = None) -> None:
         """The `progress` of a job that knows what share of it is done."""
         self.share = share
 

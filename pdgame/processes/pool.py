@@ -13,6 +13,8 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
+from pdgame.core.messages import flags
+
 TRIES = 3  # Of one task, each on a new worker.
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -61,7 +63,7 @@ class Processes:
     def _exchange(self, child: "subprocess.Popen[bytes]", parcel: bytes) -> bytes:
         assert child.stdin
         assert child.stdout
-        pickle.dump(parcel, child.stdin)
+        pickle.dump((parcel, flags), child.stdin)
         child.stdin.flush()
         while True:
             message: bytes | str = pickle.load(child.stdout)

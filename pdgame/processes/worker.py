@@ -27,13 +27,13 @@ def serve() -> None:
             send(record.getMessage())
 
     logging.getLogger("pdgame").addHandler(Forward())
-    parcels: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    parcels: queue.SimpleQueue[tuple[bytes, dict[str, str]]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[parcels], daemon=True).start()
     while True:
-        send(perform(parcels.get()))
+        send(perform(*parcels.get()))
 
 
-def _listen(parcels: queue.SimpleQueue[bytes]) -> None:
+def _listen(parcels: queue.SimpleQueue[tuple[bytes, dict[str, str]]]) -> None:
     """Input ends when the client dies, however it does, and that ends even a busy worker."""
     try:
         with open(sys.stdin.fileno(), "rb") as source:
