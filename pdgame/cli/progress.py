@@ -1,5 +1,6 @@
 """A progress bar on standard error, which only a terminal gets, and only for a job that lasts."""
 
+import math
 import sys
 import threading
 import time
@@ -24,6 +25,7 @@ class Bar:
         self.activity = "Solving"
         self.share: float | None = None  # Of a single job, if it can tell.
         self._reached: tuple[float, int | None] | None = None
+        self._best = math.inf
 
     def begin(self, activity: str) -> None:
         """Name the next stage of the work."""
@@ -36,6 +38,11 @@ class Bar:
     def reach(self, beta: float, unsettled: int | None) -> None:
         """The `progress` of a solver."""
         self._reached = beta, unsettled
+
+    def improve(self, best: float, evaluations_left: int | None) -> None:
+        """The `progress` of an optimiser. Its first call has the whole budget left."""
+        self.jobs = max(self.jobs, evaluations_left or 0)
+        self.done, self._best = self.jobs - (evaluations_left or 0), best
 
     def finish_job(self, *, failed: bool) -> None:
         """Count a job of a batch."""
@@ -50,6 +57,8 @@ class Bar:
             parts.append(f"{self.share:.0%}")
         if self.failed:
             parts.append(f"{self.failed:,} failed")
+        if math.isfinite(self._best):
+            parts.append(f"best {brief(self._best, 6)}")
         if reached := self._reached:
             parts.append(f"β = {brief(reached[0], 3)}")
             if reached[1]:
