@@ -1,48 +1,69 @@
-"""The child process that runs Gambit's solvers. `pdgame.gambit.process` is the other end.
+"""The child process that runs Gambit. `pdgame.gambit.process` is the other end.
 
-It reads a pickled payoff table from standard input, then requests `(solver, beta, time_limit)`.
-It replies with pairs: `("ready", version)` once, and for each request `("found", profile)` any
-number of times, then `("done", seconds)`. A solver that raises ends in `("failed", message)`.
+A request is "load", "solve" or "expand", a time limit, and the arguments. The last reply to it is
+"done" or "failed". Before that, a solver replies "found" with each profile.
 """
 
-import os
-import pickle
+import io
+import math
 import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import pygambit
 
-from pdgame.gambit.convert import flat_profile, gambit_table
+from pdgame.core.arrays import Floats
+from pdgame.core.errors import InputError
+from pdgame.gambit.convert import flat_profile, gambit_table, strategy_labels
+from pdgame.processes.worker import Reply, serve
 
-GRACE = 2.0  # Seconds past its time limit at which a solver ends itself.
+MAX_PAYOFFS = 2_000_000  # Of a strategic form.
+MAX_MEMORY = 2_000_000_000  # Bytes, to find one.
+GRACE = 2.0  # Seconds past its time limit at which the child ends itself.
 LIAP_REGRET = 1e-8  # As for logit. Its default of 1e-4 would not pass our check.
 
 
-def serve() -> None:
-    """Answer requests until the parent hangs up."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever a solver prints stays out of the replies.
+class _Server:
+    """Keeps the game that was loaded, for one solver after another."""
 
-    def reply(kind: str, content: object) -> None:
-        pickle.dump((kind, content), replies)
-        replies.flush()
-
-    game = gambit_table(pickle.load(sys.stdin.buffer))
-    reply("ready", pygambit.__version__)
-    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        solver, beta, time_limit = pickle.load(sys.stdin.buffer)
+    def answer(self, reply: Reply, request: str, time_limit: float, *arguments: Any) -> None:
+        self._reply = reply
         _end_after(time_limit + GRACE)
-        start = time.perf_counter()
         try:
-            _solve(game, solver, beta, lambda profile: reply("found", flat_profile(profile)))
+            reply("done", getattr(self, request)(*arguments))
         except Exception as error:  # Gambit's failures are results, whatever their type.
             reply("failed", str(error) or type(error).__name__)
-        else:
-            reply("done", time.perf_counter() - start)
         _end_after(0)
+
+    def load(self, payoffs: Floats) -> str:
+        self._game = gambit_table(payoffs)
+        return str(pygambit.__version__)
+
+    def solve(self, solver: str, beta: float | None) -> float:
+        start = time.perf_counter()
+        _solve(self._game, solver, beta, lambda found: self._reply("found", flat_profile(found)))
+        return time.perf_counter() - start
+
+    def expand(self, text: str, kind: str) -> tuple[list[list[str]], str]:
+        with suppress(ImportError, ValueError, OSError):  # Not every system has such a limit.
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+        try:
+            game = getattr(pygambit, f"read_{kind}")(io.BytesIO(text.encode()))
+            sizes = [len(game.get_strategies(player)) for player in game.players]
+            if len(sizes) * math.prod(sizes) <= MAX_PAYOFFS:
+                return strategy_labels(game), game.to_nfg()
+            excess = f"its strategic form has more than {MAX_PAYOFFS:,} payoffs, which is the limit"
+        except MemoryError:
+            excess = f"expanding it takes more than {MAX_MEMORY:,} bytes"
+        except (ValueError, RuntimeError, IndexError) as error:
+            cause = " ".join(str(error).split())
+            raise InputError(f"Gambit cannot read this as an .{kind} file: {cause}") from None
+        raise InputError(f"{excess}. Use a smaller game.")
 
 
 def _solve(game: Any, solver: str, beta: float | None, found: Callable[[Any], None]) -> None:
@@ -70,4 +91,4 @@ def _end_after(seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    serve(_Server().answer)

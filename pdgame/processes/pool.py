@@ -1,23 +1,16 @@
 """Workers on this machine.
 
 Each has a thread of the client to itself, so a death is laid to the one task that was running.
-They are fresh interpreters: unlike those of `multiprocessing`, they do not run the caller's script.
 """
 
 import logging
-import os
-import pickle
-import subprocess
-import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 
 from pdgame.core.messages import flags
+from pdgame.processes.child import Child
 
 TRIES = 3  # Of one task, each on a new worker.
-
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Processes:
@@ -27,7 +20,7 @@ class Processes:
         self._count = count
         self._threads = ThreadPoolExecutor(count)
         self._lock = threading.Lock()
-        self._children: dict[int, subprocess.Popen[bytes]] = {}  # By the id of their thread.
+        self._children: dict[int, Child] = {}  # By the id of their thread.
         self._notices: set[str] = set()
         self._closed = False
 
@@ -44,7 +37,7 @@ class Processes:
                 child.kill()
         self._threads.shutdown(cancel_futures=True)
         for child in self._children.values():
-            _bury(child)
+            child.close()
 
     def _perform(self, parcel: bytes) -> bytes | None:
         thread = threading.get_ident()
@@ -52,40 +45,19 @@ class Processes:
             with self._lock:
                 if self._closed:
                     break
-                child = self._children[thread] = self._children.get(thread) or _start()
-            try:
-                return self._exchange(child, parcel)
-            except (OSError, EOFError, pickle.UnpicklingError):
-                with self._lock:
-                    _bury(self._children.pop(thread))
+                child = self._children.get(thread) or Child("pdgame.processes.worker")
+                self._children[thread] = child
+            child.send(parcel, flags)
+            while (reply := child.receive())[0] == "notice":
+                self._pass_on(reply[1])
+            if reply[0] == "done":
+                return bytes(reply[1])
+            with self._lock:
+                self._children.pop(thread).close()
         return None
 
-    def _exchange(self, child: "subprocess.Popen[bytes]", parcel: bytes) -> bytes:
-        assert child.stdin
-        assert child.stdout
-        pickle.dump((parcel, flags), child.stdin)
-        child.stdin.flush()
-        while True:
-            message: bytes | str = pickle.load(child.stdout)
-            if isinstance(message, bytes):
-                return message
-            with self._lock:
-                if message not in self._notices:
-                    self._notices.add(message)
-                    logging.getLogger("pdgame").warning("%s", message)
-
-
-def _start() -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "pdgame.processes.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        start_new_session=True,  # Ctrl-C reaches the client alone, which then ends its workers.
-    )
-
-
-def _bury(child: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError), child:
-        child.kill()
-    child.wait()
+    def _pass_on(self, notice: str) -> None:
+        with self._lock:
+            if notice not in self._notices:
+                self._notices.add(notice)
+                logging.getLogger("pdgame").warning("%s", notice)

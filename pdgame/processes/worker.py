@@ -1,4 +1,4 @@
-"""A local worker. It reads parcels on standard input, and writes replies and notices."""
+"""The child's end of `Child`. Run as a module, it is a worker of the pool."""
 
 import logging
 import os
@@ -6,42 +6,46 @@ import pickle
 import queue
 import sys
 import threading
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from pdgame.processes import perform
 
+Reply: TypeAlias = Callable[[str, object], None]
 
-def serve() -> None:
-    """Perform tasks for as long as the client lives."""
+
+def serve(answer: Callable[..., None]) -> None:
+    """Call `answer(reply, *request)` for each request, for as long as the parent lives."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not be taken for a reply.
 
-    def send(message: bytes | str) -> None:
+    def reply(kind: str, content: object) -> None:
         try:
-            pickle.dump(message, replies)
+            pickle.dump((kind, content), replies)
             replies.flush()
         except BrokenPipeError:
             os._exit(0)
 
     class Forward(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            send(record.getMessage())
+            reply("notice", record.getMessage())
 
     logging.getLogger("pdgame").addHandler(Forward())
-    parcels: queue.SimpleQueue[tuple[bytes, dict[str, str]]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[parcels], daemon=True).start()
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[requests], daemon=True).start()
     while True:
-        send(perform(*parcels.get()))
+        answer(reply, *requests.get())
 
 
-def _listen(parcels: queue.SimpleQueue[tuple[bytes, dict[str, str]]]) -> None:
-    """Input ends when the client dies, however it does, and that ends even a busy worker."""
+def _listen(requests: queue.SimpleQueue[Any]) -> None:
+    """Input ends when the parent dies, however it does, and that ends even a busy worker."""
     try:
         with open(sys.stdin.fileno(), "rb") as source:
             while True:
-                parcels.put(pickle.load(source))
+                requests.put(pickle.load(source))
     finally:
         os._exit(0)
 
 
 if __name__ == "__main__":
-    serve()
+    serve(lambda reply, parcel, flags: reply("done", perform(parcel, flags)))

@@ -2,7 +2,7 @@ import pytest
 
 from pdgame import InputError
 from pdgame.formats.games.files import parse_game
-from pdgame.formats.games.gambit import strategic_form as reader
+from pdgame.gambit import process
 
 ENTRY = b"""EFG 2 R "Entry" { "Entrant" "Firm" } ""
 p "" 1 1 "" { "out" "in" } 0
@@ -34,6 +34,6 @@ def test_gambits_complaint_is_passed_on():
 
 
 def test_without_pygambit_the_message_says_how_to_get_it(monkeypatch):
-    monkeypatch.setattr(reader, "find_spec", lambda name: None)
+    monkeypatch.setattr(process, "find_spec", lambda name: None)
     with pytest.raises(InputError, match="pip install"):
         parse_game(ENTRY, "g.efg")

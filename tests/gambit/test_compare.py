@@ -40,7 +40,7 @@ def children(monkeypatch):
             super().__init__(*args, **options)
             started.append(self)
 
-    monkeypatch.setattr(process.subprocess, "Popen", Recorded)
+    monkeypatch.setattr(subprocess, "Popen", Recorded)
     return started
 
 
@@ -82,7 +82,7 @@ def test_ctrl_c_leaves_no_child(children, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(process._Child, "receive", interrupt)
+    monkeypatch.setattr(process.Child, "receive", interrupt)
     with pytest.raises(KeyboardInterrupt):
         compare(STAG_HUNT)
     assert [child.poll() for child in children] == [-signal.SIGKILL]

@@ -3,20 +3,12 @@
 A short file can describe more strategies than memory holds, so a child process expands it.
 """
 
-import json
-import os
-import subprocess
-import sys
 from dataclasses import replace
-from importlib.util import find_spec
 
-from pdgame.core.errors import InputError
 from pdgame.formats.games.gambit.nfg_reader import read_nfg
 from pdgame.gambit.exchange import TREE_NOTE
-from pdgame.gambit.process import INSTALL
+from pdgame.gambit.process import strategic_form
 from pdgame.game.game import Game
-
-TIME_LIMIT = 60.0  # Seconds.
 
 
 def read_efg(text: str) -> Game:
@@ -36,22 +28,5 @@ def read_bagg(text: str) -> Game:
 
 
 def _strategic_form(text: str, kind: str, note: str) -> Game:
-    if find_spec("pygambit") is None:
-        raise InputError(f"reading an .{kind} file needs pygambit. Install it with: {INSTALL}")
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "pdgame.gambit.strategic_form", kind],
-            input=text.encode(),
-            capture_output=True,
-            timeout=TIME_LIMIT,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        )
-    except subprocess.TimeoutExpired:
-        raise InputError(
-            f"Gambit did not expand this game in {TIME_LIMIT:g} s. Use a smaller one."
-        ) from None
-    if done.returncode:
-        lines = done.stderr.decode(errors="replace").strip().splitlines()
-        raise InputError(lines[-1] if lines else "Gambit crashed on this file. Check its contents.")
-    labels, _, table = done.stdout.decode(errors="replace").partition("\n")
-    return replace(read_nfg(table), actions=tuple(map(tuple, json.loads(labels))), notes=(note,))
+    labels, table = strategic_form(text, kind)
+    return replace(read_nfg(table), actions=tuple(map(tuple, labels)), notes=(note,))
