@@ -37,6 +37,7 @@ def equilibria(_):
         *solved(pdgame.example("volunteers"), 3),
         *solved(pdgame.example("local_public_good"), 0.5),
         *solved(Game.polymatrix([[0, 1], [2, 3]], [[1, 0], [0, 2]], [[2, 0], [0, 1]]), 1),
+        *next(pdgame.sweep_many([table()], [0, 1], reports=False)).max_regrets,
         *pdgame.solve_many(*stack, beta=1).profile[0].ravel(),
     ]
 

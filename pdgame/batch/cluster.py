@@ -17,7 +17,7 @@ _RECOUNT_SECONDS = 2.0  # Workers come and go.
 
 
 class Cluster:
-    """A connection to a running scheduler."""
+    """A connection to a running scheduler, with the methods of `Processes`."""
 
     def __init__(self, address: str) -> None:
         try:

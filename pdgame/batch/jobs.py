@@ -2,9 +2,10 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from pdgame.core.arrays import Floats
 from pdgame.core.errors import InputError, PdgameError
 from pdgame.equilibrium.betas import Beta
 from pdgame.equilibrium.result import Equilibrium
@@ -37,12 +38,17 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """What came of a job. A solver that gave up may still have answered at some β."""
+    """What came of a job. A solver that gave up may still have answered at some β.
+
+    `answers` has an equilibrium for each β, or None for one that was missed.
+    """
 
     job: Job
     game: Game | None  # None if it could not be built.
     answers: Sequence[Equilibrium | None] = ()
     error: PdgameError | None = None  # Its message names the job.
+    # Of each answer, where a batch without `reports` found them all at once.
+    max_regrets: Floats | None = field(default=None, compare=False)
 
     def equilibria(self) -> list[Equilibrium]:
         """The equilibrium at each β. Raises the job's error, if it failed."""

@@ -16,9 +16,10 @@ from numpy.typing import ArrayLike
 
 from pdgame.batch.grid import Spaced, suited_grid
 from pdgame.batch.jobs import Job, Outcome, Setting
-from pdgame.batch.task import Method, Task, Workers
+from pdgame.batch.task import BatchOptions, Task
 from pdgame.core.deadline import Progress
 from pdgame.core.errors import InputError
+from pdgame.core.messages import argument
 from pdgame.core.seeds import MOST_WORKERS, checked_whole
 from pdgame.equilibrium.betas import Beta, listed_betas
 from pdgame.equilibrium.dispatch import Update
@@ -42,15 +43,28 @@ def sweep_many(
     time_limit: float | None = None,
     threads: int | None = None,
     stability: bool = False,
+    reports: bool = True,
     progress: Progress | None = None,
 ) -> Generator[Outcome, None, None]:
-    """Sweep each game or file at each point of the `grid`, whose last parameter varies fastest.
+    """Sweep each game at each point of a grid. The outcomes are the same wherever they are found.
 
-    Without `betas`, find the Nash limits. The work is done here, by `jobs` processes, or on the
-    Dask cluster at the address `scheduler`, and the outcomes are the same and in the same order.
-    A job that fails has an `error`, and the rest go on. Closing the iterator stops the workers.
+    Args:
+        games: Games, or their files.
+        betas: As for `sweep`. Without them, find the Nash limits.
+        grid: The values of each parameter. The last varies fastest.
+        jobs: How many processes share the work.
+        scheduler: The address of a Dask cluster, to use in their place.
+        update, time_limit, threads: As for `solve`, for each job.
+        stability, reports: Whether the workers find each equilibrium's `stable`, and its `report`.
+            Otherwise these are found on first use.
+        progress: As for `solve`. It hears only of work done in this process.
 
-    With `stability`, the workers also find `stable`. `progress` hears only of work done here.
+    Returns:
+        An outcome for each job, in order. One that fails has an `error`, and the rest go on.
+        Closing the iterator stops the workers.
+
+    Raises:
+        InputError: An argument is invalid, or the cluster fails.
 
     >>> game = Game.from_arrays([0, 1])
     >>> [outcome.equilibria()[0].profile[0] for outcome in sweep_many([game, game], [0])]
@@ -58,7 +72,10 @@ def sweep_many(
     """
     jobs = checked_whole("jobs", jobs, 1, MOST_WORKERS)
     if jobs > 1 and scheduler is not None:
-        raise InputError("jobs are processes here, and a scheduler has its own workers. Give one.")
+        raise InputError(
+            f"{argument('jobs')} starts processes here, and {argument('scheduler')} uses a "
+            "cluster. Give one."
+        )
     sources = list(games) if isinstance(games, Iterable) and not isinstance(games, str) else [games]
     for source in sources:
         if not isinstance(source, str | os.PathLike):
@@ -68,8 +85,9 @@ def sweep_many(
     here = scheduler is None and min(jobs, size) <= 1
     if threads is None and not here:
         threads = 1
-    method = Method(update, time_limit, threads, stability, size, os.environ.get("PDGAME_COMPILE"))
-    tasks = _tasks(sources, None if betas is None else listed_betas(betas), axes, method)
+    mode = os.environ.get("PDGAME_COMPILE")
+    options = BatchOptions(update, time_limit, threads, stability, reports, size, mode)
+    tasks = _tasks(sources, None if betas is None else listed_betas(betas), axes, options)
     if here:
         return (task.attempt(progress) if isinstance(task, Task) else task for task in tasks)
     return _elsewhere(tasks, min(jobs, size), scheduler)
@@ -91,7 +109,7 @@ def _tasks(
     sources: Sequence[FilePath | Game],
     betas: Sequence[Beta] | None,
     axes: Mapping[str, Sequence[Setting]],
-    method: Method,
+    options: BatchOptions,
 ) -> Iterator[Task | Outcome]:
     """Each job's task, or its outcome if the game cannot be built. Only the client reads files."""
     for number, source in enumerate(sources, start=1):
@@ -103,7 +121,7 @@ def _tasks(
                 yield Outcome(job, None, error=error)
             continue
         for job in _jobs(name, suited_grid(family, axes), betas):
-            own = replace(method, batch_size=len(sources) * job.settings)
+            own = replace(options, batch_size=len(sources) * job.settings)
             try:
                 # The formulas stay behind, so that the task is plain data.
                 yield Task(job, replace(family.at(**job.parameters), family=None), own)
@@ -136,6 +154,9 @@ class _Sent(NamedTuple):
 def _elsewhere(
     tasks: Iterator[Task | Outcome], jobs: int, scheduler: str | None
 ) -> Generator[Outcome, None, None]:
+    from pdgame.batch.cluster import Cluster
+    from pdgame.processes.pool import Processes
+
     waiting: deque[_Sent | Outcome] = deque()
     held = 0
 
@@ -152,7 +173,8 @@ def _elsewhere(
             return True
         return len(waiting) >= (width if held > BYTES_AHEAD else JOBS_AHEAD * width)
 
-    with closing(_workers(jobs, scheduler)) as workers:
+    workers = Processes(jobs) if scheduler is None else Cluster(scheduler)
+    with closing(workers):
         for task in tasks:
             if isinstance(task, Task):
                 parcel = pickle.dumps(task, pickle.HIGHEST_PROTOCOL)
@@ -166,13 +188,3 @@ def _elsewhere(
                 yield next_outcome()
         while waiting:
             yield next_outcome()
-
-
-def _workers(jobs: int, scheduler: str | None) -> Workers:
-    if scheduler is not None:
-        from pdgame.batch.cluster import Cluster
-
-        return Cluster(scheduler)
-    from pdgame.processes.pool import Processes
-
-    return Processes(jobs)

@@ -1,10 +1,11 @@
 """A job with all that is needed to do it, so that it has the same outcome wherever it is done."""
 
-from concurrent.futures import Future
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from pdgame.batch.jobs import Job, Outcome
+from pdgame.batch.regrets import max_regrets
 from pdgame.compiled import repeatable
 from pdgame.core.deadline import Progress
 from pdgame.core.errors import ConvergenceError, InputError, PdgameError
@@ -12,15 +13,18 @@ from pdgame.equilibrium.dispatch import Update
 from pdgame.equilibrium.solve import solve, sweep
 from pdgame.game.game import Game
 
+MOST_STACKED_ACTIONS = 1_000  # Past this, a report for each β costs little beside the rest.
+
 
 @dataclass(frozen=True, slots=True)
-class Method:
+class BatchOptions:
     """What all the jobs of a batch share."""
 
     update: Update
     time_limit: float | None
     threads: int | None
     stability: bool
+    reports: bool
     batch_size: int
     compile_mode: str | None  # The client's PDGAME_COMPILE, which overrides a worker's.
 
@@ -31,17 +35,13 @@ class Task:
 
     job: Job
     game: Game
-    method: Method
+    options: BatchOptions
 
     def attempt(self, progress: Progress | None = None) -> Outcome:
         """Solve the game. No failure is raised, so that none ends the batch."""
         try:
-            with repeatable(self.method.batch_size, self.method.compile_mode):
-                outcome = self._solve(progress)
-                for answer in filter(None, outcome.answers):
-                    # These are computed on first use, which has to be here and not in the client.
-                    _ = answer.report, self.method.stability and answer.stable
-            return outcome
+            with repeatable(self.options.batch_size, self.options.compile_mode):
+                return self._measured(self._solve(progress))
         except InputError as error:
             return Outcome(self.job, self.game, error=self.job.fault(error))
         except MemoryError:
@@ -54,32 +54,31 @@ class Task:
         return Outcome(self.job, self.game, error=PdgameError(f"{self.job.name}: {cause}"))
 
     def _solve(self, progress: Progress | None) -> Outcome:
-        job, game, method = self.job, self.game, self.method
+        job, game, options = self.job, self.game, self.options
+        how: dict[str, Any] = {"time_limit": options.time_limit, "threads": options.threads}
+        how |= {"update": options.update, "progress": progress}
         try:
-            if job.betas is None:
-                limit = solve(
-                    game, update=method.update, time_limit=method.time_limit,
-                    threads=method.threads, progress=progress,
-                )  # fmt: skip
-                return Outcome(job, game, [limit])
-            answers = sweep(
-                game, job.betas, update=method.update, time_limit=method.time_limit,
-                threads=method.threads, progress=progress,
-            )  # fmt: skip
-            return Outcome(job, game, answers)
+            answers = [solve(game, **how)] if job.betas is None else sweep(game, job.betas, **how)
         except ConvergenceError as error:
             partial = () if job.betas is None else error.answers
             return Outcome(job, game, partial, ConvergenceError(f"{job.name}: {error}"))
+        return Outcome(job, game, answers)
 
-
-class Workers(Protocol):
-    """Somewhere to call `perform`."""
-
-    def width(self) -> int:
-        """How many tasks can run at once."""
-
-    def submit(self, parcel: bytes) -> Future[bytes | None]:
-        """The reply of `perform`, or None if the task kills the workers that try it."""
-
-    def close(self) -> None:
-        """Abandon what is unfinished."""
+    def _measured(self, outcome: Outcome) -> Outcome:
+        """Find here what an equilibrium computes on first use, which would be in the client."""
+        game, answers = self.game, list(filter(None, outcome.answers))
+        if self.options.stability:
+            for answer in answers:
+                _ = answer.stable
+        if (
+            not (self.options.reports or outcome.error)
+            and not (game.models or game.outcomes or game.head_counts)
+            and len(answers) > 1
+            and game.payoffs.size <= MOST_STACKED_ACTIONS
+            and not any(issubclass(kind, Mapping) for kind in set(map(type, self.job.betas or ())))
+        ):
+            profiles = [answer.profile.flat for answer in answers]
+            return replace(outcome, max_regrets=max_regrets(game.payoffs, profiles))
+        for answer in answers:
+            _ = answer.report
+        return outcome

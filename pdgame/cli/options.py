@@ -10,13 +10,15 @@ from pdgame.cli.values import one_setting
 from pdgame.core.errors import InputError
 from pdgame.equilibrium.dispatch import Update
 from pdgame.equilibrium.iteration.brouwer import RULES, SCHEDULES, Brouwer
-from pdgame.formats.games.arrays.matrix import KINDS, stating
 from pdgame.formats.games.files import load
+from pdgame.formats.games.matrix_kind import KINDS, stating
 from pdgame.game.game import Game
 
 Callback: TypeAlias = Callable[..., None]
 
 PATH = click.Path(readable=False)  # For the shell's completion. The readers check it.
+
+game_argument = click.argument("source", metavar="GAME", type=PATH)
 
 parameter_option = click.option(
     "--set",
@@ -46,6 +48,13 @@ def set_option(callback: Callback) -> Callback:
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="Default: a new one, which is reported."
 )
+
+
+def file_option(description: str, metavar: str = "FILE", **how: Any) -> Callable[..., Callback]:
+    """`-o`, which reaches the command as `path`."""
+    return click.option(
+        "-o", "--output", "path", metavar=metavar, type=PATH, help=description, **how
+    )
 
 
 def threads_option(default: str) -> Callable[[Callback], Callback]:

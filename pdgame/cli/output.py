@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from pdgame.cli import remark
-from pdgame.cli.options import PATH, Callback
+from pdgame.cli.options import PATH, Callback, file_option
 from pdgame.cli.overwriting import start_alike, would_be_lost
 from pdgame.core.errors import InputError
-from pdgame.formats.text.files import Draft, replacing, source_name
+from pdgame.formats.text.files import Draft, replacing, same_file, source_name
 from pdgame.game.game import Game
 from pdgame.report.equilibria.summary import is_large
 from pdgame.report.layout.view import FORMATS, View, write
@@ -149,15 +149,7 @@ def output_options(default: str) -> Callable[[Callback], Callback]:
             type=click.Choice(FORMATS),
             help=f"Default: {default}, unless -o names a .json or .csv file.",
         )
-        @click.option(
-            "-o",
-            "--output",
-            "path",
-            metavar="FILE",
-            type=PATH,
-            default="-",
-            help="Write the result to this file.",
-        )
+        @file_option("Write the result to this file.", default="-")
         @click.option("--no-header", is_flag=True, help="Leave out the first row of CSV.")
         @functools.wraps(callback)
         def with_output(chosen: str | None, path: str, no_header: bool, **options: Any) -> None:
@@ -176,16 +168,6 @@ def not_a_result(flag: str, path: str) -> InputError:
         f"{flag} {path} would overwrite a file that is not an earlier result, and may be a game "
         "or data. Choose another name, or delete that file first."
     )
-
-
-def same_file(path: str, source: str) -> bool:
-    """Whether writing to `path` would replace this input, which may be standard input."""
-    try:
-        return os.path.isfile(path) and os.path.samestat(
-            os.stat(path), os.stat(0 if source == "-" else source)
-        )
-    except (OSError, ValueError):
-        return False
 
 
 def plot_option(callback: Callback) -> Callback:

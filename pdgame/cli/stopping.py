@@ -11,7 +11,7 @@ from pdgame.core.signals import ENDINGS, handling
 T = TypeVar("T")
 
 
-class Stop:
+class BatchStop:
     """Turns a signal, or the failure of a whole batch, into an early end of its outcomes."""
 
     def __init__(self) -> None:
@@ -44,9 +44,9 @@ class Stop:
 
 
 @contextmanager
-def orderly_stop() -> Iterator[Stop]:
+def orderly_stop() -> Iterator[BatchStop]:
     """Catch the signals that ask a program to end, and raise the stop's cause after the block."""
-    stop = Stop()
+    stop = BatchStop()
     with handling([signal.SIGINT, *ENDINGS], stop.on_signal):
         yield stop
     if stop.cause:

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from pdgame.cli import remark
 from pdgame.core.errors import InputError
 from pdgame.core.messages import quoted
-from pdgame.formats.text.files import decode, overhearing
+from pdgame.formats.text.files import decode, watching_reads
 from pdgame.formats.text.yaml_nodes import Node, parse_yaml
 
 _LABELS = ("title", "name", "actions")  # Keys whose text is no formula.
@@ -33,7 +33,7 @@ def warning_of_unused(
                         "--set changes nothing. Write its name where its value belongs."
                     )
 
-    return overhearing(check)
+    return watching_reads(check)
 
 
 def _unused(root: Node, names: list[str], further: list[str]) -> list[str]:

@@ -5,13 +5,16 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from pdgame.batch.grid import Spaced
-from pdgame.batch.jobs import Setting
 from pdgame.core.errors import InputError
 from pdgame.equilibrium.betas import Beta
 from pdgame.formats.text.files import read_text
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+    from pdgame.batch.jobs import Setting
 
 DEFAULT_POINTS = 11
 MOST_WHOLE_STEPS = 200  # A longer range of whole numbers is not filled unasked.
@@ -74,7 +77,7 @@ def many_betas(text: str, spacing: Spacing) -> list[Beta]:
     return betas
 
 
-def one_setting(texts: Sequence[str]) -> dict[str, Setting]:
+def one_setting(texts: Sequence[str]) -> "dict[str, Setting]":
     """A single value for each parameter named."""
     grid = parameter_grid(texts, Spacing())
     for name, values in grid.items():
@@ -86,7 +89,7 @@ def one_setting(texts: Sequence[str]) -> dict[str, Setting]:
     return {name: values[0] for name, values in grid.items()}
 
 
-def parameter_grid(texts: Sequence[str], spacing: Spacing) -> dict[str, list[Setting]]:
+def parameter_grid(texts: Sequence[str], spacing: Spacing) -> "dict[str, list[Setting]]":
     """The values of each parameter named.
 
     >>> parameter_grid(["cost=0..0.3 step 0.1", "n=2,3"], Spacing())
@@ -99,13 +102,15 @@ def parameter_grid(texts: Sequence[str], spacing: Spacing) -> dict[str, list[Set
             raise InputError(f"--set: expected NAME=VALUE, as in cost=0.3, got {text!r}.")
     if not texts:
         return {}
+    from pdgame.batch.grid import Spaced
+
     text, by_whole = ",".join(texts), replace(spacing, whole=True)
     grid = _named(text, lambda item: _settings(item, spacing), "--set")
     whole = _named(text, lambda item: _settings(item, by_whole), "--set") if ".." in text else grid
     return {name: Spaced(values, whole[name]) for name, values in grid.items()}
 
 
-def _settings(text: str, spacing: Spacing) -> list[Setting]:
+def _settings(text: str, spacing: Spacing) -> "list[Setting]":
     if text.startswith("[") and text.endswith("]"):
         return [tuple(_values(text[1:-1], replace(spacing, whole=False), "--set"))]
     return [*_values(text, spacing, "--set")]
@@ -171,18 +176,25 @@ def _range(text: str, spacing: Spacing, place: str) -> list[float]:
             raise InputError(f"{place}: the step of {text!r} must be above 0.")
         count = abs(span) // step + 1
         _check_count(count, text, place)
-        return [float(origin + (i if span > 0 else -i) * step) for i in range(count)]
+        return _steps(origin, step if span > 0 else -step, count)
     points = spacing.points or DEFAULT_POINTS
     _check_count(points, text, place)
     gaps = points - 1
     if not spacing.log:
-        values = [float(origin + span * i / gaps) for i in range(points)]
+        values = _steps(origin, span / gaps, points)
     elif min(low, high) <= 0:
         raise InputError(f"{place}: --log needs both ends above 0, as in 0.01..10, got {text!r}.")
     else:
         inner = (low ** (1 - i / gaps) * high ** (i / gaps) for i in range(1, gaps))
         values = [low, *(float(f"{value:.14g}") for value in inner), high]
     return _whole(values, spacing) if spacing.whole else values
+
+
+def _steps(origin: "Fraction", step: "Fraction", count: int) -> list[float]:
+    """Whole numbers divide as exactly as fractions do, and far faster."""
+    unit = origin.denominator * step.denominator
+    start, stride = int(origin * unit), int(step * unit)
+    return [(start + i * stride) / unit for i in range(count)]
 
 
 def _whole(values: list[float], spacing: Spacing) -> list[float]:

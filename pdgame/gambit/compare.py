@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
@@ -10,8 +10,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from pdgame.core.arrays import Floats
+from pdgame.core.deadline import Deadline
 from pdgame.core.errors import ConvergenceError, InputError
-from pdgame.equilibrium.betas import Beta
+from pdgame.equilibrium.betas import Beta, checked_beta, each_beta
 from pdgame.equilibrium.solve import solve
 from pdgame.gambit.answers import Answer, check, distinct
 from pdgame.gambit.process import Attempt, GambitProcess, require_pygambit
@@ -39,7 +40,7 @@ Status: TypeAlias = Literal[
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class SolverRun:
     """What one solver did. One that timed out or crashed keeps the answers that it gave first."""
 
     solver: str
@@ -68,7 +69,7 @@ class Comparison:
 
     game: Game
     beta: Beta | None
-    runs: tuple[Run, ...]
+    runs: tuple[SolverRun, ...]
     equilibria: tuple[Finding, ...]
     gambit_version: str
 
@@ -88,11 +89,19 @@ def compare(
     solvers: Sequence[str] | None = None,
     time_limit: float = 10.0,
 ) -> Comparison:
-    """Run our solver and Gambit's, each for at most `time_limit` seconds, and check every answer.
+    """Run our solver and Gambit's, and check every answer.
 
-    Without `beta` they look for Nash equilibria. With it, only Gambit's logit solver applies.
-    A solver that fails, ours included, is part of the result and raises nothing.
-    Gambit gets the full table of a graphical or symmetric game, and the result has that game.
+    Args:
+        game: Of plain logit players. Gambit gets its full table, and the result has that game.
+        beta: Without it, the solvers look for Nash equilibria. With it, only "logit" applies.
+        solvers: The names of those to run. Default: all that apply.
+        time_limit: Seconds for each solver.
+
+    Returns:
+        Each run, and the distinct equilibria. A solver that fails, ours included, raises nothing.
+
+    Raises:
+        InputError: pygambit is missing, an argument is invalid, or the full table is too large.
     """
     check_game(game)
     if game.models:
@@ -101,8 +110,7 @@ def compare(
             "Use solve, or compare a copy of the file without that."
         )
     names = _chosen(solvers, beta)
-    if not time_limit > 0:
-        raise InputError(f"the time limit must be more than 0 seconds, got {time_limit}.")
+    Deadline(time_limit)  # It refuses a bad limit.
     require_pygambit()
     full = _expanded(game)
     if game.rewrites:
@@ -110,19 +118,22 @@ def compare(
         note = f"Gambit got the rewritten game, with {keys} written into its moves and payoffs."
         full = replace(full, notes=(*full.notes, note))
     payoffs = full.to_arrays()
-    ours = _anneal(game, beta, time_limit)  # First, since it also validates β.
-    betas = None if beta is None else _each_beta(game, beta)
+    ours = _anneal(game, beta, time_limit)
+    own = None if beta is None else each_beta(game, checked_beta(game, beta))
+    betas = None if own is None else np.tile(own, game.payoffs.copies)
 
-    def judge(solver: str, attempt: Attempt) -> Run:
+    def judge(solver: str, attempt: Attempt) -> SolverRun:
         answers = tuple(check(full, payoffs, flat, betas) for flat in attempt.profiles)
-        return Run(solver, _status(attempt, answers), attempt.seconds, answers, attempt.message)
+        return SolverRun(
+            solver, _status(attempt, answers), attempt.seconds, answers, attempt.message
+        )
 
     runs = [judge(OURS, ours)]
     theirs, shared_beta = _with_one_beta(payoffs, betas)
     with closing(GambitProcess(theirs, time_limit)) as gambit:
         for name in names:
             if need := _unmet_need(name, payoffs):
-                runs.append(Run(name, "not_applicable", None, message=need))
+                runs.append(SolverRun(name, "not_applicable", None, message=need))
             else:
                 runs.append(judge(name, gambit.run(name, shared_beta)))
     return Comparison(full, beta, tuple(runs), _findings(runs), gambit.version)
@@ -188,11 +199,6 @@ def _anneal(game: Game, beta: Beta | None, time_limit: float) -> Attempt:
     return Attempt("done", [flat], time.perf_counter() - start)
 
 
-def _each_beta(game: Game, beta: Beta) -> Floats:
-    each = [beta[name] if isinstance(beta, Mapping) else beta for name in game.players]
-    return np.array(each * game.payoffs.copies, dtype=np.float64)
-
-
 def _with_one_beta(payoffs: Floats, betas: Floats | None) -> tuple[Floats, float | None]:
     """Gambit has one β for all. Scaling a player's payoffs is the same as scaling its β."""
     if betas is None:
@@ -211,7 +217,7 @@ def _status(attempt: Attempt, answers: Sequence[Answer]) -> Status:
     return "solved" if all(answer.valid for answer in answers) else "false_answer"
 
 
-def _findings(runs: Sequence[Run]) -> tuple[Finding, ...]:
+def _findings(runs: Sequence[SolverRun]) -> tuple[Finding, ...]:
     finder = {answer: run.solver for run in runs for answer in run.answers if answer.valid}
     findings = []
     for group in distinct(finder):

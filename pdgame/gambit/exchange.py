@@ -15,9 +15,16 @@ TREE_NOTE = "This is the tree's reduced strategic form: an action is a plan for 
 
 
 def from_gambit(source: Any) -> Game | list[Floats]:
-    """A pygambit game as a `Game`, or its mixed strategy profile as an array for each player.
+    """Take a game or a profile from pygambit.
 
-    A tree or an action graph becomes its strategic form.
+    Args:
+        source: Its game, of which a tree becomes the strategic form, or its mixed strategy profile.
+
+    Returns:
+        A `Game`, or an array of probabilities for each player.
+
+    Raises:
+        InputError: pygambit is missing, the source is neither, or its table is too large.
     """
     require_pygambit()
     import pygambit
@@ -41,7 +48,17 @@ def from_gambit(source: Any) -> Game | list[Floats]:
 
 
 def to_gambit(source: Game | Equilibrium) -> Any:
-    """A game as pygambit's full table, or an equilibrium as a mixed strategy profile of that."""
+    """Give a game or an equilibrium to pygambit.
+
+    Args:
+        source: A game of plain logit players, or an equilibrium of one.
+
+    Returns:
+        The game's full table, or a mixed strategy profile of that.
+
+    Raises:
+        InputError: pygambit is missing, or it cannot hold the game or one of its labels.
+    """
     require_pygambit()
     from pdgame.gambit.convert import gambit_table
 

@@ -25,9 +25,11 @@ class Processes:
         self._closed = False
 
     def width(self) -> int:
+        """How many tasks can run at once."""
         return self._count
 
     def submit(self, parcel: bytes) -> Future[bytes | None]:
+        """The reply of `perform`, or None if the task kills the workers that try it."""
         return self._threads.submit(self._perform, parcel)
 
     def close(self) -> None:

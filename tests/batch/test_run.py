@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+import pdgame
 from pdgame import Game, InputError, compiled, sweep_many
 from pdgame.batch import run
 
@@ -67,3 +68,9 @@ def test_whether_a_job_is_compiled_depends_on_nothing_that_ran_before(monkeypatc
 def test_bad_options_are_refused_before_any_work(options):
     with pytest.raises(InputError):
         sweep_many([], **options)
+
+
+@pytest.mark.parametrize("name", ["prisoners", "volunteers", "travellers"])
+def test_regrets_found_at_once_are_those_of_the_reports(name):
+    (outcome,) = pdgame.sweep_many([pdgame.example(name)], [0, 0.01, 0.02], reports=False)
+    assert outcome.max_regrets.tolist() == [answer.max_regret for answer in outcome.answers]

@@ -64,7 +64,7 @@ def test_any_other_matrix_needs_its_kind(load, seed):
     table = rng.integers(1, 5, rng.integers(2, 5, 2)) * (1 if seed % 3 else -0.25)
     table[0, 0] *= 3
     for text in spellings(table):
-        with pytest.raises(InputError, match="--matrix zero-sum"):
+        with pytest.raises(InputError, match="matrix='zero-sum'"):
             load(text, "m.txt")
         assert (load(text, "m.txt", matrix="zero-sum").to_arrays() == [table, -table]).all(), text
         if table.shape == table.T.shape:
@@ -183,7 +183,7 @@ def test_pairs_of_payoffs_are_read(load, cell, scale):
 
 @pytest.mark.parametrize("cell", ['"{},{}"', "{}/{}"])
 def test_pairs_that_are_also_numbers_must_be_stated(load, cell):
-    with pytest.raises(InputError, match="--matrix bimatrix"):
+    with pytest.raises(InputError, match="matrix='bimatrix'"):
         load(pairs(cell, 100))
     assert load(pairs(cell, 100), matrix="bimatrix").to_arrays()[:, 0, 1].tolist() == [100, 600]
 

@@ -7,6 +7,7 @@ import yaml
 
 from pdgame.core.errors import InputError
 from pdgame.formats.games.yaml.reader import read_yaml
+from pdgame.formats.text import yaml_nodes
 from pdgame.formats.text import yaml_nodes as nodes
 
 PLAYERS = "players: {A: [u, d], B: [l, r]}\n"
@@ -138,3 +139,35 @@ def test_bad_players_are_refused(players, message):
 def test_pairs_typed_as_in_a_paper_get_the_right_advice():
     with pytest.raises(InputError, match=r"Write it as \[7, 7\]"):
         read_yaml("players: {a: [x], b: [y]}\npayoffs: [[(90, 90)]]")
+
+
+ROW = str([[k, -k / 4] for k in range(1000)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"a:\n  - {ROW}\n\n  - &x\n    {ROW}\nb: *x\n",
+        f"a: [{ROW},\n  {ROW}]",
+        f'{{"a":{ROW},"b":[{ROW}, 08, []]}}',
+        f"a: '{ROW}'\nb: {ROW}",
+        f"a: x {ROW}  # {ROW}\nb: |\n  {ROW}",
+        f"a: {ROW}\na: 2",
+        f"a: {ROW}]",
+        f"a: !t {ROW}",
+        f"{ROW}: 1",
+        f"a: {ROW.replace('-0.5', '0,5')}",
+        *(f"a: {'[x, ' * depth}{ROW}{']' * depth}" for depth in (77, 78)),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_long_lists_of_numbers_are_read_as_any_others(text, monkeypatch):
+    def outcome():
+        try:
+            return yaml_nodes.parse_yaml(text)
+        except InputError as error:
+            return str(error)
+
+    quick = outcome()
+    monkeypatch.setattr(yaml_nodes, "_QUICK_FROM", len(text) + 1)
+    assert quick == outcome()

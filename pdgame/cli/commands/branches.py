@@ -13,7 +13,7 @@ from pdgame.report.views.branches import DiagramView, EquilibriaView
 
 
 @click.command("branches")
-@click.argument("source", metavar="GAME", type=options.PATH)
+@options.game_argument
 @options.beta_option("List the equilibria at this β, or at one for each player.")
 @options.set_option
 @output_options(default="table")

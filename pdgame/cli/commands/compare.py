@@ -12,7 +12,7 @@ from pdgame.report.views.comparison import ComparisonView
 
 
 @click.command("compare")
-@click.argument("source", metavar="GAME", type=options.PATH)
+@options.game_argument
 @options.beta_option("Compare logit equilibria at this β, or at one for each player.")
 @click.option(
     "--solvers",

@@ -29,15 +29,7 @@ from pdgame.game.generate import GRAPHS, KINDS, generate
 )
 @click.option("--correlation", type=float, metavar="R", help="In a covariant game. Default: 0.5.")
 @options.seed_option
-@click.option(
-    "-o",
-    "--output",
-    "path",
-    metavar="FILE",
-    type=options.PATH,
-    default="-",
-    help="Write to this file.",
-)
+@options.file_option("Write to this file.", default="-")
 @to_option
 @expand_option
 def command(

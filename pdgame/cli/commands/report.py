@@ -11,15 +11,9 @@ from pdgame.core.errors import InputError
 
 
 @click.command("report")
-@click.argument("source", metavar="GAME", type=options.PATH)
-@click.option(
-    "-o",
-    "--output",
-    "path",
-    metavar="FILE.html",
-    type=options.PATH,
-    required=True,
-    help="Write the page to this file, or to standard output with -.",
+@options.game_argument
+@options.file_option(
+    "Write the page to this file, or to standard output with -.", "FILE.html", required=True
 )
 @options.beta_option("Where the slider starts. Default: the fitted β, or else the Nash limit.")
 @options.set_option

@@ -9,14 +9,15 @@ from pdgame.cli.output import Output, draw, output_options, plot_option
 from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_beta, one_setting
 from pdgame.equilibrium.dispatch import Update
+from pdgame.equilibrium.rationality import Play
 from pdgame.equilibrium.solve import anneal, solve
+from pdgame.game.game import Game
 from pdgame.report.equilibria.play import MAX_PLAYERS
-from pdgame.report.equilibria.summary import is_large
-from pdgame.report.views.solution import SolutionView, model_warnings, remarks
+from pdgame.report.views.solution import SolutionView
 
 
 @click.command("solve")
-@click.argument("source", metavar="GAME", type=options.PATH)
+@options.game_argument
 @options.beta_option("One β, or one for each player, as in Row=2,Column=0.5.")
 @click.option(
     "--start",
@@ -68,24 +69,26 @@ def command(
         game = options.load_game(source, settings)
         output = output.suited_to(game)
         output.pass_on_notes(source, game)
-        play = None
-        if start is not None:
-            from pdgame.formats.data.play import read_play
+        play = None if start is None else _read_start(start, game)
 
-            play = read_play(start, game)
         with output.open([source, *game.sources, *filter(None, [start])]) as stream:
             bar.begin("Solving")
             how: dict[str, Any] = {"update": update, "time_limit": time_limit, "threads": threads}
-            how["progress"] = bar.reach
             if asked is None and play is None and output.format == "table":
-                *ladder, result = anneal(game, **how)
+                *on_the_way, result = anneal(game, progress=bar.reach, **how)
             else:
-                ladder, result = [], solve(game, asked, start=play, **how)
+                on_the_way, result = [], solve(game, asked, start=play, progress=bar.reach, **how)
+
             bar.begin("Writing")
-            long = is_large(game) if long is None else long
-            output.write(SolutionView(source, result, ladder, long, one_setting(settings)), stream)
-        if output.format == "csv":  # It has no place for words.
-            passed = result.events and not is_large(game)
-            for sentence in remarks(result) if passed else model_warnings(result):
+            view = SolutionView(source, result, on_the_way, long, one_setting(settings))
+            output.write(view, stream)
+        if output.format == "csv":
+            for sentence in view.beside_csv():
                 remark(sentence)
         draw(result, plot, bar)
+
+
+def _read_start(start: str, game: Game) -> Play:
+    from pdgame.formats.data.play import read_play
+
+    return read_play(start, game)

@@ -19,6 +19,7 @@ from pdgame.cli.values import DEFAULT_POINTS, Spacing, many_betas, parameter_gri
 from pdgame.core.errors import InputError, PdgameError
 from pdgame.equilibrium.dispatch import Update
 from pdgame.formats.text.files import Draft
+from pdgame.report.equilibria.play import is_plain
 from pdgame.report.layout.numbers import beta_text
 from pdgame.report.views.solution import model_warnings
 from pdgame.report.views.sweep import SweepView
@@ -95,8 +96,6 @@ def command(
     options.check_one_pipe(*sources, beta)
     if (points or log) and beta != "-" and ".." not in " ".join([beta or "", *settings]):
         raise InputError("--points and --log fill a range. Give one, as in --beta 0.1..10.")
-    if jobs > 1 and scheduler is not None:
-        raise InputError("--jobs starts processes here, and --scheduler uses a cluster. Give one.")
     spacing = Spacing(points, log)
     grid = parameter_grid(settings, spacing)
     betas = None if beta is None else many_betas(beta, spacing)
@@ -109,7 +108,7 @@ def command(
         batch = sweep_many(
             sources, betas, grid=grid, jobs=jobs, scheduler=scheduler, update=update,
             time_limit=time_limit, threads=threads, stability=output.format == "json",
-            progress=bar.reach,
+            reports=output.format != "csv" or long or plot is not None, progress=bar.reach,
         )  # fmt: skip
         tally = _Tally(output, bar, len(sources))
         with closing(batch):
@@ -167,6 +166,8 @@ class _Tally:
                 f"Note: {outcome.job.name} passes a bifurcation near β = {fork.beta:.3g}, beyond "
                 "which its equilibrium may be unstable. --format json tells for each row."
             )
+        if not outcome.game or is_plain(outcome.game):
+            return
         for beta, result in reversed(list(outcome.points())):
             if result and (said := " ".join(model_warnings(result))):
                 where = "" if beta is None else f" at β = {beta_text(beta)}"

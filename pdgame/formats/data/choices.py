@@ -25,15 +25,8 @@ from pdgame.formats.data.play import MAX_WEIGHT, Labels
 from pdgame.formats.games.files import load
 from pdgame.formats.text.cells import parse_numbers
 from pdgame.formats.text.files import FilePath, read_text, source_name
-from pdgame.formats.text.table import (
-    Row,
-    Table,
-    check_no_totals,
-    find_table,
-    fold,
-    parse_table,
-    unguarded,
-)
+from pdgame.formats.text.labels import fold, unguarded
+from pdgame.formats.text.table import Row, Table, check_no_totals, find_table, parse_table
 from pdgame.game.game import Game
 from pdgame.game.symmetry import symmetry_of
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from pdgame.formats.text.table import fold
+from pdgame.formats.text.labels import fold
 
 Column: TypeAlias = Sequence[str]
 

@@ -14,8 +14,9 @@ from pdgame.core.errors import InputError
 from pdgame.core.messages import counted, listed, located, quoted, suggestion
 from pdgame.formats.data.columns import counts_header, hidden_counts
 from pdgame.formats.text.files import FilePath, read_text, source_name
+from pdgame.formats.text.labels import fold
 from pdgame.formats.text.numbers import parse_number
-from pdgame.formats.text.table import Table, check_no_totals, fold, parse_table
+from pdgame.formats.text.table import Table, check_no_totals, parse_table
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 from pdgame.game.symmetry import symmetry_of

@@ -24,9 +24,17 @@ def convert(
     expand: bool = False,
     parameters: Mapping[str, ArrayLike] | None = None,
 ) -> list[str]:
-    """Write the game in one file to another, as `save` does. An input is never overwritten.
+    """Write the game in one file to another. An input is never overwritten.
 
-    The result has a sentence on each thing that was assumed in reading, or lost in writing.
+    Args:
+        source, parameters: As for `load`.
+        target, to, expand: As for `save`.
+
+    Returns:
+        A sentence on each thing that was assumed in reading, or lost in writing.
+
+    Raises:
+        InputError: As for `load` and `save`.
     """
     target_format(target, to)  # A mistyped name fails before a long read.
     check_not_input(target, [os.fspath(source)])

@@ -4,7 +4,6 @@ import io
 import os
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -14,13 +13,14 @@ from numpy.typing import ArrayLike
 
 from pdgame.core.errors import InputError
 from pdgame.core.messages import listed, located
-from pdgame.formats.games.arrays.matrix import stating
+from pdgame.formats.games.matrix_kind import stating
 from pdgame.formats.text.files import (
     FilePath,
     decode,
     default_title,
     read_bytes,
     replacing,
+    same_file,
     source_name,
 )
 from pdgame.game.game import Game
@@ -39,17 +39,11 @@ class Format(NamedTuple):
     binary: bool = False
 
     def __str__(self) -> str:
-        return _CALLED[self.name]
+        owner = "NumPy" if self.binary else "GameTracer" if self.name == "gam" else "Gambit"
+        return _CALLED.get(self.name, f"{owner}'s .{self.name} format")
 
 
-_CALLED = {
-    "yaml": "YAML",
-    "json": "JSON",
-    "csv": "a table or matrix (CSV)",
-    "gam": "GameTracer's .gam format",
-    **{name: f"Gambit's .{name} format" for name in ("nfg", "efg", "agg", "bagg", "gbt")},
-    **{name: f"NumPy's .{name} format" for name in ("npz", "npy")},
-}
+_CALLED = {"yaml": "YAML", "json": "JSON", "csv": "a table or matrix (CSV)"}
 _YAML = Format(
     "yaml",
     "",
@@ -117,9 +111,18 @@ _STEERING = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]
 
 
 def load(path: FilePath, /, **parameters: ArrayLike) -> Game:
-    """Read a game from a file, or from standard input for "-". Keywords override parameters.
+    """Read a game in any format, which the extension or else the content gives.
 
-    `matrix="zero-sum"`, `"symmetric"` or `"bimatrix"` says what a file with one matrix means.
+    Args:
+        path: The file, or "-" for standard input.
+        parameters: Values in place of the file's own. Also `matrix="zero-sum"`, `"symmetric"` or
+            `"bimatrix"`, which says what a file with one matrix means.
+
+    Returns:
+        The game. Its `notes` say what was assumed in reading it.
+
+    Raises:
+        InputError: The file cannot be read, is no game, or has no such parameter.
     """
     is_kind = isinstance(parameters.get("matrix"), str)  # A number is for a parameter.
     with stating(str(parameters.pop("matrix")) if is_kind else None):
@@ -137,10 +140,18 @@ def parse_game(data: bytes, path: str, /, **parameters: ArrayLike) -> Game:
 
 
 def save(game: Game, path: FilePath, *, to: str | None = None, expand: bool = False) -> list[str]:
-    """Write a game, and return a sentence on each thing that the format could not keep.
+    """Write a game. An old file is replaced atomically.
 
-    The format is `to`, or else the one that the extension names. Local terms are kept where it can
-    hold them, unless `expand` asks for the full table. An old file is replaced atomically.
+    Args:
+        game, path: What to write, and where.
+        to: The format, if not the one that the extension names.
+        expand: Write the full table, even where the format can hold local terms.
+
+    Returns:
+        A sentence on each thing that the format could not keep.
+
+    Raises:
+        InputError: The format cannot hold the game, or the path is unwritable or one of its inputs.
     """
     form = target_format(path, to)
     check_not_input(path, game.sources)
@@ -150,11 +161,8 @@ def save(game: Game, path: FilePath, *, to: str | None = None, expand: bool = Fa
 
 def check_not_input(path: FilePath, inputs: Iterable[str]) -> None:
     """Refuse to write over a file that was read, by whatever name. "-" is standard input."""
-    for read in inputs:
-        with suppress(OSError):
-            same = os.path.samestat(os.stat(path), os.stat(0 if read == "-" else read))
-            if same and os.path.isfile(path):
-                raise InputError(f"{source_name(path)} is an input. Write to another name.")
+    if any(same_file(path, read) for read in inputs):
+        raise InputError(f"{source_name(path)} is an input. Write to another name.")
 
 
 def target_format(path: FilePath, to: str | None) -> Format:
@@ -261,7 +269,7 @@ def read_source(path: FilePath) -> bytes:
 
 
 def example(name: str) -> Game:
-    """A bundled game.
+    """The bundled game called `name`. Raises `InputError` if there is none.
 
     >>> example("prisoners").actions[0]
     ('cooperate', 'defect')

@@ -19,8 +19,9 @@ from pdgame.formats.graphs.ambiguity import (
 from pdgame.formats.graphs.headers import declared_by, read_banner
 from pdgame.formats.text.cells import is_number, parse_numbers
 from pdgame.formats.text.files import CONTROL
+from pdgame.formats.text.labels import fold
 from pdgame.formats.text.other_formats import other_graph_format
-from pdgame.formats.text.table import MAX_TITLE_ROWS, SEP_LINE, Row, fold, read_records, top_rows
+from pdgame.formats.text.table import MAX_TITLE_ROWS, SEP_LINE, Row, read_records, top_rows
 from pdgame.game.builders.graphs import Graph, names_of
 
 MAX_LINES = 6_000_000

@@ -35,7 +35,7 @@ _listener: ContextVar[Callable[[str, bytes], None] | None] = ContextVar("listene
 
 
 @contextmanager
-def overhearing(listener: Callable[[str, bytes], None]) -> Iterator[None]:
+def watching_reads(listener: Callable[[str, bytes], None]) -> Iterator[None]:
     """Tell the listener the name and the bytes of each file that is read in the block."""
     token = _listener.set(listener)
     try:
@@ -56,6 +56,16 @@ def default_title(path: str) -> str:
     """The title of what a file holds, if it gives none."""
     stem = os.path.splitext(os.path.basename(path))[0]
     return source_name(path) if path == "-" else stem.encode(errors="replace").decode()
+
+
+def same_file(path: FilePath, source: str) -> bool:
+    """Whether writing to `path` would replace this input, which may be standard input."""
+    try:
+        return os.path.isfile(path) and os.path.samestat(
+            os.stat(path), os.stat(0 if source == "-" else source)
+        )
+    except (OSError, ValueError):
+        return False
 
 
 def read_text(path: FilePath) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
@@ -15,6 +14,7 @@ from pdgame.core.errors import InputError
 from pdgame.core.messages import listed, quoted
 from pdgame.formats.text.cells import parse_numbers
 from pdgame.formats.text.files import split_lines
+from pdgame.formats.text.labels import fold
 
 MAX_CELLS = 5_000_000
 MAX_COLUMNS = 200_000
@@ -24,8 +24,6 @@ SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\n', re.IGNORECASE)
 _DELIMITERS = ",;\t|"
 _TOP_LINES = 10_000  # Those searched for a header, empty ones included.
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum):?", re.IGNORECASE)
-_ACTIVE = re.compile(r"[-=+@\s]|[\d.][\d.,/:%eE+-]*\Z")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,9})(?:\.[0-9]{0,3}[1-9])?")
 
 
 class Row(NamedTuple):
@@ -62,30 +60,6 @@ class Table:
             texts, lambda k: (self.rows[k].line, column), prefers_point=self.delimiter == ","
         ).tolist()
         return numbers
-
-
-def guarded(label: str) -> str:
-    """A label that a spreadsheet will neither run as a formula nor respell as a number or date.
-
-    >>> [guarded(label) for label in ("=A1", "1/2", "08", "-1.5", "up")]
-    ["'=A1", "'1/2", "'08", '-1.5', 'up']
-    """
-    return "'" + label if _needs_guard(label) else label
-
-
-def unguarded(text: str) -> str:
-    """The label that `guarded` was given."""
-    return text[1:] if text.startswith("'") and _needs_guard(text) else text
-
-
-def _needs_guard(label: str) -> bool:
-    bare = label.lstrip("'")
-    return bool(_ACTIVE.match(bare)) and not _PLAIN_NUMBER.fullmatch(bare)
-
-
-def fold(name: str) -> str:
-    """A name without regard to case, spacing, or how its letters are encoded."""
-    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def parse_table(text: str, required: Collection[str]) -> Table:

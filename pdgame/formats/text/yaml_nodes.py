@@ -6,7 +6,7 @@ The tree is built from the parser's events, without recursion. Scalars are never
 
 import re
 from collections.abc import Collection
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ import yaml
 
 from pdgame.core.errors import InputError
 from pdgame.core.messages import located, quoted, suggestion
-from pdgame.formats.text.table import fold
+from pdgame.formats.text.labels import fold
 
 MAX_CHARACTERS = 50_000_000  # Also with every alias expanded.
 MAX_NESTING = 80
@@ -28,6 +28,7 @@ _CURLY_QUOTED = re.compile("[“„]([^“”„]*)[”“]|\u2018([^\u2018\u201
 _DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d+,\d+")
 # The innermost lists, outside comments and quotes.
 _FLAT_LIST = re.compile(r"""#.*|"[^"\n]*+"|'[^'\n]*+'|\[([^][{}()"'#\n]*+)\]""")
+_QUICK_FROM = 10_000  # Characters.
 
 
 @dataclass(slots=True)
@@ -52,6 +53,9 @@ class Node:
             return quoted(self.value) if self.value else "nothing"
         return f"a list of {len(self.value):,}" if isinstance(self.value, list) else "a mapping"
 
+    def must_be(self, what: str, wanted: str) -> InputError:
+        return self.error(f"{what} must be {wanted}. Found {self.describe()}.")
+
     def text(self, what: str) -> str:
         if not isinstance(self.value, str):
             raise self.error(f"{what} must be text, not {self.describe()}. Put it in quotes.")
@@ -59,7 +63,7 @@ class Node:
 
     def choice(self, what: str, choices: Collection[str]) -> str:
         if not isinstance(self.value, str) or fold(self.value) not in choices:
-            raise self.error(f"{what} must be {' or '.join(choices)}. Found {self.describe()}.")
+            raise self.must_be(what, " or ".join(choices))
         return fold(self.value)
 
     def flag(self, what: str) -> bool:
@@ -69,7 +73,7 @@ class Node:
 
     def mapping(self, what: str, example: str) -> "dict[str, Node]":
         if not isinstance(self.value, dict):
-            raise self.error(f"{what} must be a mapping, as in {example}. Found {self.describe()}.")
+            raise self.must_be(what, f"a mapping, as in {example}")
         return self.value
 
     def keywords(self, what: str, example: str) -> "dict[str, Node]":
@@ -101,7 +105,7 @@ def parse_yaml(text: str) -> Node:
     if text.lstrip().startswith("{"):  # JSON spells an emoji as two escapes, and YAML as none.
         text = _SURROGATES.sub(lambda m: bytes.fromhex(m[1] + m[2]).decode("utf-16-be"), text)
     try:
-        documents = _compose(_Parser(text))
+        documents = _compose_numbers_quickly(text) or _compose(_Parser(text), {})
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text) from None
     except yaml.reader.ReaderError as error:
@@ -150,7 +154,21 @@ def _decimal_comma(line: int, number: str) -> InputError:
     )
 
 
-def _compose(parser: Any) -> list[Node]:
+def _compose_numbers_quickly(text: str) -> list[Node] | None:
+    """None if anything is amiss, such as a list inside quotes, so that the plain way judges it."""
+    if len(text) < _QUICK_FROM or text.count(",") + text.count("[") > MAX_VALUES:
+        return None
+    from pdgame.formats.text.number_lists import set_aside
+
+    outline, lists = set_aside(text, Node, MAX_NESTING)
+    with suppress(yaml.YAMLError, InputError):
+        documents = _compose(_Parser(outline), lists) if lists else None
+        return None if lists else documents
+    return None
+
+
+def _compose(parser: Any, lists: dict[str, Any]) -> list[Node]:
+    """The documents. Each of the `lists` is taken out as its tag is met."""
     anchors: dict[str, tuple[Node, int, int]] = {}  # Each with its values and characters.
     parents: list[tuple[Any, list[Node], int, int]] = []  # Opening event, siblings, counts so far.
     children: list[Node] = []
@@ -176,6 +194,11 @@ def _compose(parser: Any) -> list[Node]:
             count += 1
             value = children if kind is yaml.SequenceEndEvent else _pair(children)
             event, children, before, start = parents.pop()
+            if event.tag in lists and value == []:
+                value, values, characters, depth = lists.pop(event.tag)
+                count, length, event.tag = count + values - 1, length + characters, None
+                if len(parents) + depth > MAX_NESTING:
+                    raise _error(event, "this may be nested too deeply.")
             node = Node(event.start_mark.line + 1, value)
         elif kind is yaml.AliasEvent:
             if event.anchor not in anchors:

@@ -44,8 +44,7 @@ def table(result: Equilibrium, page: Page) -> Iterator[str]:
         rows.append([f"({rest:,} others)", *blanks, f"{np.delete(chances, shown).sum():.4f}"])
     if len(outcomes.players) > MOST_COLUMNS:
         rows = [[", ".join(filter(None, row[:-1])), row[-1]] for row in rows]
-    yield ""
-    yield from page.paragraph("The outcomes that these moves lead to")
+    yield from page.spaced(["The outcomes that these moves lead to"])
     yield from page.table(rows, labels=len(rows[0]) - 1)
 
 

@@ -6,7 +6,11 @@ from collections.abc import Iterator, Sequence
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.report.equilibria import outcomes
 from pdgame.report.equilibria.behaviour import in_words, some
-from pdgame.report.equilibria.model_quantities import Figure, count_figures, response_figures
+from pdgame.report.equilibria.model_quantities import (
+    Quantity,
+    count_quantities,
+    response_quantities,
+)
 from pdgame.report.equilibria.play import MAX_PLAYERS
 from pdgame.report.layout.numbers import brief
 from pdgame.report.layout.page import Page
@@ -28,7 +32,7 @@ def record(result: Equilibrium) -> Record:
         return fields
     models: dict[str, Record] = {name: {"model": text} for name, text in in_words(game).items()}
     several: dict[tuple[str, str], dict[str, float]] = {}
-    for kind, player, subject, value in response_figures(game, result):
+    for kind, player, subject, value in response_quantities(game, result):
         if subject:
             several.setdefault((player, kind), {})[subject] = value
             models[player][f"{kind}s"] = several[player, kind]
@@ -56,9 +60,7 @@ def tables(result: Equilibrium, page: Page) -> Iterator[str]:
         if len(rows) > 2 * MAX_PLAYERS:
             yield from page.paragraph(f"JSON has all {len(rows):,} rows of this table.")
     yield from outcomes.table(result, page)
-    for sentence in explanations([result]):
-        yield ""
-        yield from page.paragraph(sentence)
+    yield from page.spaced(explanations([result]))
 
 
 def sweep_columns(results: Sequence[Equilibrium]) -> list[list[str]]:
@@ -75,7 +77,7 @@ def sweep_columns(results: Sequence[Equilibrium]) -> list[list[str]]:
 def explanations(results: Sequence[Equilibrium]) -> Iterator[str]:
     """How to read the figures of these results."""
     modelled = [result for result in results if result.game.models]
-    figures = (figure for result in modelled for figure in response_figures(result.game, result))
+    figures = (figure for result in modelled for figure in response_quantities(result.game, result))
     betas = [figure.value for figure in figures if figure.kind == "beta"]
     if math.inf in betas:
         yield "A β of inf means that the player can afford a best response."
@@ -101,14 +103,14 @@ def warnings(result: Equilibrium) -> Iterator[str]:
     yield from outcomes.cap_warnings(result)
 
 
-def _figures(result: Equilibrium) -> list[Figure]:
-    return [*response_figures(result.game, result), *count_figures(result.game, result)]
+def _figures(result: Equilibrium) -> list[Quantity]:
+    return [*response_quantities(result.game, result), *count_quantities(result.game, result)]
 
 
 def _stationary(result: Equilibrium) -> list[str]:
     return [result.game.players[i] for i in result.modelled.stationary] if result.modelled else []
 
 
-def _text(figure: Figure) -> str:
+def _text(figure: Quantity) -> str:
     is_small = figure.kind in ("at_cap", "effort", "weight")
     return f"{figure.value:z.4f}" if is_small else brief(figure.value)

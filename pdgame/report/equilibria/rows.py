@@ -9,13 +9,13 @@ from itertools import chain, repeat
 import numpy as np
 
 from pdgame.batch.jobs import Outcome, setting_text
-from pdgame.core.arrays import Ints
+from pdgame.core.arrays import Floats, Ints
 from pdgame.core.errors import ConvergenceError
 from pdgame.equilibrium.betas import Beta
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.game.game import Game
 from pdgame.report.equilibria.play import is_plain
-from pdgame.report.layout.columns import Cell, Columns, Row, blocks
+from pdgame.report.layout.columns import BLOCK, Cell, Columns, Row, blocks
 
 _LONG = ("player", "action", "probability", "action_value", "payoff", "entropy", "regret")
 _CHECKS = ("max_regret", "residual", "status", "file")
@@ -31,7 +31,7 @@ def status(outcome: Outcome, result: Equilibrium | None) -> str:
 
 def passed(result: Equilibrium) -> str:
     """The kinds of event on the way to an equilibrium, each once."""
-    return " ".join(dict.fromkeys(event.kind for event in result.events))
+    return " ".join(dict.fromkeys(event.kind for event in result.events)) if result.events else ""
 
 
 def action_names(game: Game) -> Iterator[tuple[str, str]]:
@@ -78,6 +78,7 @@ class Layout:
     def of(cls, outcome: Outcome, *, long: bool) -> "Layout":
         """The layout for this outcome and others like it."""
         betas = () if long else outcome.job.betas or ()
+        betas = [beta for beta in betas if not isinstance(beta, float)]  # The quick test first.
         named = dict.fromkeys(name for beta in betas if isinstance(beta, Mapping) for name in beta)
         figures = _figures(outcome.game) if outcome.game and not long else {}
         own = [name for name in named if f"beta:{name}" not in figures]
@@ -99,6 +100,10 @@ class Layout:
         """
         settings = outcome.job.parameters.values()
         parameters = [setting_text(v) if isinstance(v, tuple) else v for v in settings]
+        if outcome.max_regrets is not None and not self.long:
+            shared = [*parameters, *[None] * len(self.figures)]
+            yield from _wide_rows(outcome, outcome.max_regrets, order, shared)
+            return
         for asked, result in outcome.points():
             beta = result.beta if result and asked is None else asked
             figures = _figures(result.game, result) if result and self.figures else {}
@@ -129,6 +134,21 @@ class Layout:
         yield from _CHECKS
 
 
+def _wide_rows(
+    outcome: Outcome, regrets: Floats, order: Ints | slice, shared: Sequence[Cell]
+) -> Iterator[Columns]:
+    """The rows of plain players who share one β, a column at a time."""
+    results, betas = outcome.equilibria(), np.array(outcome.job.betas)
+    step = max(10 * BLOCK // len(results[0].profile.flat), 1)
+    for block in (slice(start, start + step) for start in range(0, len(results), step)):
+        own = results[block]
+        probabilities = np.array([result.profile.flat for result in own])[:, order].T
+        checks = regrets[block], np.array([result.residual for result in own])
+        path = [str(result.branch) for result in own], list(map(passed, own))
+        end = "converged", outcome.job.source, *shared, *path
+        yield Columns([betas[block], *probabilities, *checks, *end])
+
+
 def _long_rows(result: Equilibrium, end: Sequence[Cell]) -> Iterator[Columns]:
     game, sizes, betas = result.game, result.game.sizes, result.betas
     shared = None if isinstance(result.beta, dict) or game.models else result.beta
@@ -147,9 +167,9 @@ def _long_rows(result: Equilibrium, end: Sequence[Cell]) -> Iterator[Columns]:
 def _figures(game: Game, result: Equilibrium | None = None) -> dict[str, float]:
     if is_plain(game):
         return {}
-    from pdgame.report.equilibria.model_quantities import csv_figures
+    from pdgame.report.equilibria.model_quantities import csv_quantities
 
-    return csv_figures(game, result)
+    return csv_quantities(game, result)
 
 
 def _beta_of(player: str, beta: Beta | None) -> float | None:

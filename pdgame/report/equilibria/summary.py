@@ -54,8 +54,12 @@ class Pool:
         return list(play.player_lines(0, self.labels, peak, MAX_ACTIONS))
 
 
-def side_by_side(game: Game, columns: Sequence[tuple[str, Profile]], page: Page) -> Iterator[str]:
-    """The shares in several profiles, each a column under its name."""
+def side_by_side(
+    game: Game, columns: Sequence[tuple[str, Profile]], page: Page, *, decimals: int = 3
+) -> Iterator[str]:
+    """Several profiles, each a column under its name: as shares, if the game is large."""
+    if not is_large(game):
+        return play.side_by_side(game, columns, page, decimals=decimals)
     pool = Pool.of(game)
     shares = [pool.shares(profile) for _, profile in columns]
     rows = [[line.label, *(line.text(q, 3) for q in shares)] for line in pool.lines(shares)]
@@ -109,8 +113,7 @@ def highest(
         own = getattr(report, measure)[chosen]
         texts = play.measure_texts(measure, own, _scales(report, len(chosen)))
         columns.append([play.HEADINGS[measure], *texts])
-    yield ""
-    yield from page.paragraph(title)
+    yield from page.spaced([title])
     yield from page.table(list(zip(*columns, strict=True)), labels=2)
 
 

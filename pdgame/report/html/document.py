@@ -35,7 +35,7 @@ from pdgame.report.views.fit import FitView
 _MOST_TREATMENTS = 12
 
 
-class _Stop(NamedTuple):
+class _SliderStop(NamedTuple):
     """All that changes when the slider moves."""
 
     name: str
@@ -52,9 +52,19 @@ def html_report(
     beta: Beta | None = None,
     fit: Fit | None = None,
 ) -> str:
-    """A self-contained page on a game and any `fit`. With `path`, it is also saved.
+    """A self-contained web page on a game and its equilibria.
 
-    Its slider starts at `beta`, or else at the fitted equilibrium, or else at the Nash limit.
+    Args:
+        game, fit: What to show.
+        path: Also save the page here.
+        beta: Where its slider starts. Default: the fitted equilibrium, or else the Nash limit.
+
+    Returns:
+        The HTML.
+
+    Raises:
+        InputError: An argument is invalid, or the file cannot be written.
+        ConvergenceError: The equilibrium to start at was not found.
     """
     check_game(game)
     if fit and beta is None:
@@ -131,8 +141,8 @@ def _along_fit(
 
 def _stop(
     result: Equilibrium, paths: Paths | None, charts: Sequence[Chart], page: WebPage
-) -> _Stop:
-    return _Stop(
+) -> _SliderStop:
+    return _SliderStop(
         page.show(stops.name_of(result)),
         joined(stops.equilibrium(result, page)),
         joined(stops.others(result, paths.diagram if paths else None, page)),

@@ -1,7 +1,7 @@
 """Tables and sentences that fit the reader's terminal."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TextIO
 
@@ -38,6 +38,12 @@ class Page:
                 line = ""
             line = f"{line} {word}" if line else word
         yield line
+
+    def spaced(self, texts: Iterable[str]) -> Iterator[str]:
+        """Paragraphs, each after an empty line."""
+        for text in texts:
+            yield ""
+            yield from self.paragraph(text)
 
     def table(
         self, rows: Sequence[Sequence[str]], *, labels: int, headings: int = 1, squeeze: bool = True

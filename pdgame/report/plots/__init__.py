@@ -11,13 +11,19 @@ if TYPE_CHECKING:
     from pdgame.report.plots.figures import Drawable
 
 
-def plot(
-    result: "Drawable",
-    path: FilePath | None = None,
-) -> "Figure":
-    """Draw the result of any function whose command has `--plot`.
+def plot(result: "Drawable", path: FilePath | None = None) -> "Figure":
+    """Draw a result.
 
-    With `path`, also save it, as the PNG, SVG or PDF that the extension names.
+    Args:
+        result: Of `solve`, `sweep`, `branches`, `fit`, `learn`, `optimize`, `sample`, `meanfield`
+            or `steer`.
+        path: Also save it here, as the PNG, SVG or PDF that the extension names.
+
+    Returns:
+        A matplotlib figure.
+
+    Raises:
+        InputError: There is no plot for the result, or the file cannot be written.
     """
     from pdgame.report.plots.figures import figure_of
     from pdgame.report.plots.style import encoded, house_style

@@ -48,8 +48,7 @@ class EquilibriaView:
             f"β = {beta_text(first.beta)}. Annealing selects #1."
         )
         yield from _numbered(first.game, self.results, page)
-        yield ""
-        yield from page.paragraph(f"{_stability(self.results)} {_caveat(first.game, self.caps)}")
+        yield from page.spaced([f"{_stability(self.results)} {_caveat(first.game, self.caps)}"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +81,7 @@ class DiagramView:
         diagram, nash = self.diagram, self.diagram.nash
         count = len(diagram.branches)
         yield from play.heading(diagram.game, self.source, page)
-        yield ""
-        yield from page.paragraph(f"{count} {'branch' if count == 1 else 'branches'} found")
+        yield from page.spaced([f"{count} {'branch' if count == 1 else 'branches'} found"])
         rows = [["Branch", "Kind", "Stable", "Nash ends", "From β"]]
         for number, branch in enumerate(diagram.branches[:MOST_SHOWN], start=1):
             stable = "all" if branch.stable.all() else "part" if branch.stable.any() else "none"
@@ -99,8 +97,7 @@ class DiagramView:
             others = f", and from #{loose[0]} on the other pure ones" if loose else ""
             yield from page.paragraph(f"Nash equilibria at the ends{others}")
             yield from _numbered(diagram.game, nash, page)
-        yield ""
-        yield from page.paragraph(_caveat(diagram.game, diagram.caps))
+        yield from page.spaced([_caveat(diagram.game, diagram.caps)])
 
     def _events(self, page: Page) -> Iterator[str]:
         rows = [
@@ -157,10 +154,7 @@ def _number(end: Equilibrium, nash: Sequence[Equilibrium]) -> int:
 
 def _numbered(game: Game, results: Sequence[Equilibrium], page: Page) -> Iterator[str]:
     columns = [(f"#{k}", result.profile) for k, result in enumerate(results[:MOST_SHOWN], start=1)]
-    if summary.is_large(game):
-        yield from summary.side_by_side(game, columns, page)
-    else:
-        yield from play.side_by_side(game, columns, page, decimals=4)
+    yield from summary.side_by_side(game, columns, page, decimals=4)
     yield from _left_out(len(results), page)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pdgame.gambit.answers import TOLERANCE, Answer
-from pdgame.gambit.compare import OURS, Comparison, Run
+from pdgame.gambit.compare import OURS, Comparison, SolverRun
 from pdgame.report.equilibria import play
 from pdgame.report.equilibria.rows import action_names
 from pdgame.report.layout.columns import Row
@@ -154,7 +154,7 @@ class ComparisonView:
             return f"a player's regret is {brief(100 * error, 2)}% of its payoff spread"
         return f"a probability is {brief(error, 2)} away from its logit response"
 
-    def _found_by(self, run: Run) -> list[int]:
+    def _found_by(self, run: SolverRun) -> list[int]:
         findings = enumerate(self.comparison.equilibria, start=1)
         return [number for number, finding in findings if run.solver in finding.found_by]
 
@@ -171,5 +171,5 @@ class ComparisonView:
         }
 
 
-def _worst_regret(run: Run) -> float | None:
+def _worst_regret(run: SolverRun) -> float | None:
     return max((answer.max_regret for answer in run.answers), default=None)

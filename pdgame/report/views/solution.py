@@ -19,18 +19,18 @@ from pdgame.report.layout.view import Record
 if TYPE_CHECKING:
     from pdgame.batch.jobs import Setting
 
-RUNGS = 6  # Values of β shown before the limit.
+POINTS_SHOWN = 6  # Values of β shown before the limit.
 LISTED_EVENTS = 4
 
 
 @dataclass(frozen=True, slots=True)
 class SolutionView:
-    """The result of `solve`. The `ladder`, from β = 0 up, is shown before a Nash limit."""
+    """The result of `solve`. The `path`, from β = 0 up, is shown before a Nash limit."""
 
     source: str
     result: Equilibrium
-    ladder: Sequence[Equilibrium] = ()
-    long: bool = False
+    path: Sequence[Equilibrium] = ()
+    long: bool | None = None  # The layout of CSV. By default it suits the size of the game.
     settings: "Mapping[str, Setting]" = field(default_factory=dict)  # CSV has a column for each.
 
     def json(self) -> Record:
@@ -43,16 +43,22 @@ class SolutionView:
         asked = None if not self.result.game.needs_beta else [self.result.beta]
         job = Job(self.source, self.settings, asked)
         outcome = Outcome(job, self.result.game, [self.result])
-        layout = Layout.of(outcome, long=self.long)
+        long = summary.is_large(self.result.game) if self.long is None else self.long
+        layout = Layout.of(outcome, long=long)
         yield layout.header()
         yield from layout.rows(outcome)
+
+    def beside_csv(self) -> Iterator[str]:
+        """What the reader must be told, since CSV has no place for words."""
+        has_passed = self.result.events and not summary.is_large(self.result.game)
+        return remarks(self.result) if has_passed else model_warnings(self.result)
 
     def table(self, page: Page) -> Iterator[str]:
         result = self.result
         yield from play.heading(result.game, self.source, page)
         yield ""
-        if self.ladder:
-            yield from self._ladder(page)
+        if self.path:
+            yield from self._path_table(page)
             yield ""
         kind = "Equilibrium" if result.game.models else "Logit equilibrium"
         if result.limit:
@@ -77,45 +83,41 @@ class SolutionView:
         else:
             yield from play.player_table(report, page)
         yield from model_tables(result, page)
-        for sentence in remarks(result):
-            yield ""
-            yield from page.paragraph(sentence)
+        yield from page.spaced(remarks(result))
         if large:
             yield ""
             yield from summary.footer(result.game, page)
 
-    def _ladder(self, page: Page) -> Iterator[str]:
-        rungs = telling_rungs(self.ladder, self.result)
-        columns = [(beta_text(rung.beta), rung.profile) for rung in rungs]
+    def _path_table(self, page: Page) -> Iterator[str]:
+        points = _telling_points(self.path, self.result)
+        columns = [(beta_text(point.beta), point.profile) for point in points]
         columns[0] = (f"β = {columns[0][0]}", columns[0][1])
         columns.append(("Limit" if self.result.game.models else "Nash", self.result.profile))
-        if summary.is_large(self.result.game):
-            yield from page.paragraph("Share of the players on each action as β rises")
-            yield from summary.side_by_side(self.result.game, columns, page)
-        else:
-            yield from page.paragraph("Probability of each action as β rises")
-            yield from play.side_by_side(self.result.game, columns, page, decimals=3)
+        game = self.result.game
+        what = "Share of the players on" if summary.is_large(game) else "Probability of"
+        yield from page.paragraph(f"{what} each action as β rises")
+        yield from summary.side_by_side(game, columns, page, decimals=3)
 
 
-def telling_rungs(ladder: Sequence[Equilibrium], limit: Equilibrium) -> list[Equilibrium]:
-    """The first rung, and those that best show how play moves from there to the limit."""
-    profiles = [point.profile.flat for point in (*ladder, limit)]
+def _telling_points(path: Sequence[Equilibrium], limit: Equilibrium) -> list[Equilibrium]:
+    """The first point, and those that best show how play moves from there to the limit."""
+    profiles = [point.profile.flat for point in (*path, limit)]
     starts = limit.game.payoffs.first[:-1]
     overall = np.mean if summary.is_large(limit.game) else np.max
     moves = [overall(np.add.reduceat(np.abs(b - a), starts)) / 2 for a, b in pairwise(profiles)]
     travelled = np.concatenate([[0], np.cumsum(moves)])
     if travelled[-1] < 0.002:
-        return [ladder[0]]
-    # Drop the rung whose neighbours are closest, so that those left are evenly spread.
+        return [path[0]]
+    # Drop the point whose neighbours are closest, so that those left are evenly spread.
     kept = list(range(len(profiles)))
     while len(kept) > 2:
         gaps = np.diff(travelled[kept])
         cost = gaps[:-1] * gaps[1:]
         idle = np.flatnonzero(np.minimum(gaps[:-1], gaps[1:]) < 0.001)
-        if len(kept) <= RUNGS + 1 and not len(idle):
+        if len(kept) <= POINTS_SHOWN + 1 and not len(idle):
             break
         del kept[1 + (idle[cost[idle].argmin()] if len(idle) else cost.argmin())]
-    return [ladder[index] for index in kept[:-1]]
+    return [path[index] for index in kept[:-1]]
 
 
 def model_tables(result: Equilibrium, page: Page) -> Iterator[str]:

@@ -158,12 +158,9 @@ def _table(game: Game, outcomes: list[Outcome], page: Page) -> Iterator[str]:
     if game.models:
         from pdgame.report.equilibria.player_models import explanations
 
-        for sentence in explanations(results):
-            yield ""
-            yield from page.paragraph(sentence)
+        yield from page.spaced(explanations(results))
     if summary.is_large(game):
-        yield ""
-        yield from page.paragraph("The table sums up the players. JSON and CSV list them all.")
+        yield from page.spaced(["The table sums up the players. JSON and CSV list them all."])
 
 
 def _columns(results: list[Equilibrium]) -> list[list[str]]:

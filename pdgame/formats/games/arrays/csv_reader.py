@@ -12,7 +12,8 @@ from pdgame.core.errors import InputError
 from pdgame.core.messages import listed, quoted
 from pdgame.formats.games.arrays.matrix_reader import read_matrix
 from pdgame.formats.text.cells import parse_numbers
-from pdgame.formats.text.table import Row, Table, check_no_totals, find_table, fit, fold, unguarded
+from pdgame.formats.text.labels import fold, unguarded
+from pdgame.formats.text.table import Row, Table, check_no_totals, find_table, fit
 from pdgame.game.game import Game
 from pdgame.game.limits import MAX_TABLE_PLAYERS, check_table_size
 

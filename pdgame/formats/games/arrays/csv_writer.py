@@ -5,8 +5,9 @@ import math
 from itertools import product
 from typing import TextIO
 
+from pdgame.formats.text.labels import guarded
 from pdgame.formats.text.numbers import spell_number
-from pdgame.formats.text.table import check_cell_count, guarded
+from pdgame.formats.text.table import check_cell_count
 from pdgame.game.game import Game
 
 

@@ -1,50 +1,26 @@
 """What one matrix means: a zero-sum game, a symmetric game, or a table of pairs of payoffs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import InputError
-from pdgame.core.messages import check_choice
+from pdgame.core.messages import argument, flags
 from pdgame.game.game import Game
 from pdgame.game.limits import check_payoffs
 
-KINDS = ("zero-sum", "symmetric", "bimatrix")
 PLAYERS = ("Row", "Column")
 
 _AGREED = "Each cell pays the row. As a symmetric or a zero-sum game, the matrix has the same play."
-# A context, as games are also loaded on the way: by a batch, a table of choices or a model file.
-_STATED: ContextVar[str | None] = ContextVar("matrix", default=None)
-
-
-@contextmanager
-def stating(kind: str | None) -> Iterator[None]:
-    """Read each matrix that is loaded in the block as this kind. None changes nothing."""
-    if kind is not None:
-        check_choice("kind of matrix", kind, KINDS)
-    token = _STATED.set(kind or _STATED.get())
-    try:
-        yield
-    finally:
-        _STATED.reset(token)
-
-
-def stated_kind() -> str | None:
-    """What the user has said that a matrix means."""
-    return _STATED.get()
 
 
 def how_to_state(*kinds: str) -> str:
     """The ways to say what a matrix means, for the end of a sentence."""
-    return (
-        " or ".join(f"--matrix {kind}" for kind in kinds)
-        + f", in Python load(path, matrix={kinds[0]!r}), or in a YAML file "
-        + f"{{matrix: FILE, kind: {kinds[0]}}}"
-    )
+    given = " or ".join(argument("matrix", kind) for kind in kinds)
+    python = f", in Python load(path, matrix={kinds[0]!r})" if "matrix" in flags else ""
+    return f"{given}{python}, or in a YAML file {{matrix: FILE, kind: {kinds[0]}}}"
 
 
 def is_constant_sum(table: Floats) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pdgame.core.errors import InputError
 from pdgame.formats.text.cells import is_number, split_pair
+from pdgame.formats.text.labels import fold
 from pdgame.formats.text.table import (
     MAX_TITLE_ROWS,
     SEP_LINE,
@@ -12,7 +13,6 @@ from pdgame.formats.text.table import (
     check_cell_count,
     find_table,
     fit,
-    fold,
     read_records,
     top_rows,
     trimmed,

@@ -13,13 +13,14 @@ from pdgame.formats.games.arrays.matrix import (
     how_to_state,
     is_constant_sum,
     matrix_game,
-    stated_kind,
     two_player_game,
 )
 from pdgame.formats.games.arrays.matrix_layout import Grid, find_grid, only_count
+from pdgame.formats.games.matrix_kind import stated_kind
 from pdgame.formats.text.cells import is_number, parse_numbers, split_pair
+from pdgame.formats.text.labels import fold, unguarded
 from pdgame.formats.text.other_formats import refuse_other_format
-from pdgame.formats.text.table import Row, check_no_totals, fold, unguarded
+from pdgame.formats.text.table import Row, check_no_totals
 from pdgame.game.game import Game
 
 _SQUARE_NOTE = (

@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 
 from pdgame.core.errors import InputError
 from pdgame.core.messages import listed, located, quoted
-from pdgame.formats.games.arrays.matrix import matrix_game, stated_kind
+from pdgame.formats.games.arrays.matrix import matrix_game
+from pdgame.formats.games.matrix_kind import stated_kind
 from pdgame.formats.games.sizes import check_shape
 from pdgame.game.builders.graphs import check_graph_size
 from pdgame.game.game import Game

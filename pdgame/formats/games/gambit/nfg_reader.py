@@ -18,7 +18,7 @@ from pdgame.core.errors import InputError
 from pdgame.core.messages import counted, quoted
 from pdgame.formats.games.sizes import check_shape
 from pdgame.formats.text.files import CONTROL
-from pdgame.formats.text.numbers import parse_number
+from pdgame.formats.text.numbers import parse_number, plain_numbers
 from pdgame.game.game import Game
 from pdgame.game.limits import MAX_PAYOFF_SIZE, MAX_TABLE_PLAYERS
 
@@ -29,7 +29,6 @@ _WORD = r'[^\s{}",]++'
 _STRINGS = re.compile(_STRING)
 _TOKEN = re.compile(rf"{_STRING}|{_WORD}|\S")
 _BLOCK = re.compile(r".{1,500000}+\S*+", re.DOTALL)
-_SPACES = b" \t\r\n"
 
 
 def read_nfg(text: str) -> Game:
@@ -228,11 +227,8 @@ def _tokens(scanner: Scanner) -> Iterator[str]:
 
 
 def _payoffs(block: str) -> Floats:
-    words, numbers = block.split(), None
-    if not block.encode().translate(None, b"0123456789+-.eE" + _SPACES):
-        with suppress(ValueError):  # With these characters alone, float() has the same grammar.
-            numbers = np.array(words, dtype=np.float64)
-    if numbers is None:
+    words = block.split()
+    if (numbers := plain_numbers(words)) is None:
         numbers = np.array([parse_number(word) for word in words], dtype=np.float64)
     if np.isnan(numbers).any():
         raise InputError(

@@ -8,16 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pdgame.core.messages import located
-from pdgame.formats.games.arrays.matrix import (
-    KINDS,
-    matrix_game,
-    stated_kind,
-    stating,
-    two_player_game,
-)
+from pdgame.formats.games.arrays.matrix import matrix_game, two_player_game
 from pdgame.formats.games.arrays.matrix_layout import LABELS
 from pdgame.formats.games.arrays.matrix_reader import read_matrix
 from pdgame.formats.games.arrays.npz_reader import read_npy
+from pdgame.formats.games.matrix_kind import KINDS, stated_kind, stating
 from pdgame.formats.games.yaml.parameters import read_constant
 from pdgame.formats.text.files import decode, read_bytes, source_name
 from pdgame.formats.text.yaml_nodes import Node

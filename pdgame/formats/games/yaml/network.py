@@ -72,7 +72,7 @@ def read_network(node: Node, parameters: Parameters, folder: str) -> Network:
     sources: tuple[str, ...] = ()
     edges: Graph | tuple[Count, ...]
     if not given.value:
-        raise given.error(f"'edges' must be {_FORMS}. Found {given.describe()}.")
+        raise given.must_be("'edges'", _FORMS)
     if isinstance(given.value, str):
         from pdgame.formats.graphs.edge_list import UncertainHeaderError, read_edge_list
 

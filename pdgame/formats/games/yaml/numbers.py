@@ -9,7 +9,7 @@ from pdgame.formula.evaluation import Formula, Variables
 
 def read_formula(node: Node, what: str) -> Formula:
     if not isinstance(node.value, str) or not node.value:
-        raise node.error(f"{what} must be a number or a formula. Found {node.describe()}.")
+        raise node.must_be(what, "a number or a formula")
     with node.located(what):
         return Formula(node.value)
 
@@ -20,13 +20,13 @@ def read_number(node: Node, what: str, parameters: Variables) -> float:
             value = Formula(node.value).evaluate(parameters)
         if not value.ndim and math.isfinite(value):
             return float(value)
-    raise node.error(f"{what} must be a finite number. Found {node.describe()}.")
+    raise node.must_be(what, "a finite number")
 
 
 def read_range(node: Node, name: str, parameters: Variables) -> tuple[float, float]:
     what = f"the range of {quoted(name)}"
     if not isinstance(node.value, list) or len(node.value) != 2:
-        raise node.error(f"{what} must be two numbers, as in [-5, 5]. Found {node.describe()}.")
+        raise node.must_be(what, "two numbers, as in [-5, 5]")
     low, high = (read_number(end, what, parameters) for end in node.value)
     if not 0 < high - low < math.inf:
         raise node.error(f"{what} must be finite and run upwards. Found [{low:g}, {high:g}].")

@@ -16,7 +16,7 @@ from pdgame.core.errors import InputError
 from pdgame.core.messages import counted, located, quoted
 from pdgame.formats.games.yaml.parameters import seen_by
 from pdgame.formats.games.yaml.players import Player, choices
-from pdgame.formats.text.numbers import parse_number
+from pdgame.formats.text.numbers import parse_number, plain_numbers
 from pdgame.formats.text.yaml_nodes import Node
 from pdgame.formula.evaluation import Formula, Variables
 from pdgame.game.limits import MAX_PAYOFF_SIZE, check_payoff_count
@@ -97,9 +97,9 @@ def read_table(node: Node, scope: Sequence[Player]) -> list[TablePayoffs]:
     cells = []
     for position, profile in enumerate(flatten(node, scope, "'payoffs'")):
         if not isinstance(profile.value, list) or len(profile.value) != len(scope):
-            raise profile.error(
-                f"'payoffs' at {_profile(scope, position)} must be a list of "
-                f"{counted(len(scope), 'payoff')}, one for each player. Found {profile.describe()}."
+            raise profile.must_be(
+                f"'payoffs' at {_profile(scope, position)}",
+                f"a list of {counted(len(scope), 'payoff')}, one for each player",
             )
         cells += profile.value
     return [_read_cells(cells[i :: len(scope)], p.name, scope) for i, p in enumerate(scope)]
@@ -131,6 +131,9 @@ def flatten(table: Node, scope: Sequence[Player], what: str) -> list[Node]:
 
 
 def _read_cells(cells: list[Node], owner: str, scope: Sequence[Player]) -> TablePayoffs:
+    plain = plain_numbers([cell.value for cell in cells])
+    if plain is not None and (np.abs(plain) <= MAX_PAYOFF_SIZE).all():
+        return TablePayoffs(owner, scope, plain, [])
     constants = np.zeros(len(cells))
     written: dict[str, list[int]] = {}
     for position, cell in enumerate(cells):
@@ -141,9 +144,8 @@ def _read_cells(cells: list[Node], owner: str, scope: Sequence[Player]) -> Table
         elif text and not _NOT_FINITE.fullmatch(text):
             written.setdefault(text, []).append(position)
         else:
-            raise cell.error(
-                f"{_place(owner, scope, position)} must be one finite number, or a formula of "
-                f"the parameters. Found {cell.describe()}."
+            raise cell.must_be(
+                _place(owner, scope, position), "one finite number, or a formula of the parameters"
             )
     formulas = []
     for text, positions in written.items():

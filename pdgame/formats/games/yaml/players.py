@@ -3,8 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from decimal import Decimal
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -66,9 +64,8 @@ def read_player(name: str, actions: Node) -> Player:
     ):
         labels = _expand(match, actions, what)
     else:
-        raise actions.error(
-            f"{what} must be a list such as [up, down], or a range such as 1..5 or "
-            f"0..1 step 0.05. Found {actions.describe()}."
+        raise actions.must_be(
+            what, "a list such as [up, down], or a range such as 1..5 or 0..1 step 0.05"
         )
     return as_player(name, labels)
 
@@ -117,6 +114,9 @@ def _read_labels(nodes: list[Node], what: str) -> tuple[str, ...]:
 
 
 def _expand(match: re.Match[str], node: Node, what: str) -> tuple[str, ...]:
+    from decimal import Decimal
+    from fractions import Fraction
+
     first, last, step = (Fraction(text) for text in match.groups(default="1"))
     place = f"{what}, {quoted(match[0])},"
     if step <= 0 or last < first:
@@ -128,12 +128,8 @@ def _expand(match: re.Match[str], node: Node, what: str) -> tuple[str, ...]:
         raise node.error(f"{place} are more than {MAX_RANGE:,}. Use a larger step.")
     if first.denominator == step.denominator == 1:
         return tuple(map(str, range(int(first), math.floor(last) + 1, int(step))))
-    return tuple(_spell(first + k * step) for k in range(steps + 1))
-
-
-def _spell(number: Fraction) -> str:
-    """A decimal if one is exact, else a fraction."""
-    if number.denominator == 1:
-        return str(number)
-    decimal = Decimal(number.numerator) / number.denominator
-    return f"{decimal:f}" if decimal == number else str(number)
+    labels = []
+    for number in (first + k * step for k in range(steps + 1)):
+        decimal = Decimal(number.numerator) / number.denominator
+        labels.append(f"{decimal:f}" if decimal == number else str(number))  # As is exact.
+    return tuple(labels)

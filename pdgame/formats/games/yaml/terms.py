@@ -45,7 +45,7 @@ class Graphical:
 def read_terms(node: Node, players: Sequence[Player]) -> Graphical:
     """A list of small games among some players, and of single players' tables."""
     if not isinstance(node.value, list) or not node.value:
-        raise node.error(f"'terms' must be a list of {_EXAMPLES}. Found {node.describe()}.")
+        raise node.must_be("'terms'", f"a list of {_EXAMPLES}")
     places = {player.name: i for i, player in enumerate(players)}
     terms, cells = [], 0
     for item in node.value:
@@ -80,10 +80,7 @@ def _read_term(
 
 def _read_scope(node: Node, what: str, places: Mapping[str, int]) -> tuple[int, ...]:
     if not isinstance(node.value, list) or not 0 < len(node.value) <= MAX_TABLE_PLAYERS:
-        raise node.error(
-            f"{what} must be a list of 1 to {MAX_TABLE_PLAYERS} players, as in [A, B]. "
-            f"Found {node.describe()}."
-        )
+        raise node.must_be(what, f"a list of 1 to {MAX_TABLE_PLAYERS} players, as in [A, B]")
     names = [item.text(f"a player in {what}") for item in node.value]
     with node.located(what):
         return find_players(names, places)

@@ -1,13 +1,14 @@
 """Other models of a player, from Python values in the shape of the YAML keys."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
 from pdgame.core.errors import InputError
-from pdgame.formats.games.yaml.player_models.apply import apply_models
+from pdgame.formats.games.yaml.player_models.apply import Modelled, apply_models
 from pdgame.formats.games.yaml.reader import MODEL_KEYS
 from pdgame.formats.text.yaml_nodes import Node
 from pdgame.game.game import Game
@@ -15,7 +16,17 @@ from pdgame.game.parts import Parameters
 
 
 def with_models(game: Game, /, **models: object) -> Game:
-    """The game with other models of its players. Each keyword is a key of a game file.
+    """The game with other models of its players.
+
+    Args:
+        game: One that has not been rewritten already.
+        models: Keys of a game file, such as `risk` or `cost`, with values of the same shape.
+
+    Returns:
+        A new game.
+
+    Raises:
+        InputError: A model is unknown, or does not fit the game.
 
     >>> game = Game.from_arrays([[2, 4], [1, 3]], [[1, 0], [0, 1]])
     >>> with_models(game, leader="1", cost={"quadratic": 1}).players
@@ -23,25 +34,17 @@ def with_models(game: Game, /, **models: object) -> Game:
     """
     if set(game.rewrites) - {"counts"} or (game.models and game.models.objectives):
         raise InputError("this game is already rewritten. Give all its models in one call or file.")
-    try:
+    with _without_lines():
         given = {key: value for key, value in models.items() if value is not None}
         fields = _node(given).fields("the models", (), MODEL_KEYS)
         modelled = apply_models(game, fields)
-    except InputError as error:
-        raise _without_lines(error) from None
     return replace(modelled, family=_Family(game.family, fields) if game.family else None)
 
 
-@dataclass(frozen=True, eq=False)
-class _Family:
-    build: Callable[[Parameters], Game]
-    fields: Mapping[str, Node]
-
+class _Family(Modelled):
     def __call__(self, parameters: Parameters) -> Game:
-        try:
-            return apply_models(replace(self.build(parameters), parameters=parameters), self.fields)
-        except InputError as error:
-            raise _without_lines(error) from None
+        with _without_lines():
+            return super().__call__(parameters)
 
 
 def _node(value: object) -> Node:
@@ -54,5 +57,9 @@ def _node(value: object) -> Node:
     return Node(0, str(value))
 
 
-def _without_lines(error: InputError) -> InputError:
-    return InputError(re.sub(r"\bline 0: ", "", str(error)))
+@contextmanager
+def _without_lines() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(re.sub(r"\bline 0: ", "", str(error))) from None

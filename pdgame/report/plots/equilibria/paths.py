@@ -85,10 +85,10 @@ def _annealed(like: Equilibrium, asked: Sequence[float]) -> tuple[Span, list[Flo
     is_cheap = like.limit or len(like.profile.flat) <= MOST_FINELY_SWEPT_ACTIONS
     if not isinstance(like.beta, dict) and not any(asked) and is_cheap:
         with suppress(ConvergenceError):
-            *ladder, limit = anneal(like.game)
+            *path, limit = anneal(like.game)
             ends = [limit.profile.flat]
-            rungs = Curve.through([largest(rung.beta) for rung in ladder], ladder, ends)
-            return Span.of([rungs], asked), ends
+            curve = Curve.through([largest(point.beta) for point in path], path, ends)
+            return Span.of([curve], asked), ends
     return Span(0.0, 2 * max(asked, default=0.0) or 1.0), []
 
 

@@ -1,0 +1,31 @@
+"""Labels as people type them, and as spreadsheets treat them."""
+
+import re
+import unicodedata
+
+_ACTIVE = re.compile(r"[-=+@\s]|[\d.][\d.,/:%eE+-]*\Z")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,9})(?:\.[0-9]{0,3}[1-9])?")
+
+
+def guarded(label: str) -> str:
+    """A label that a spreadsheet will neither run as a formula nor respell as a number or date.
+
+    >>> [guarded(label) for label in ("=A1", "1/2", "08", "-1.5", "up")]
+    ["'=A1", "'1/2", "'08", '-1.5', 'up']
+    """
+    return "'" + label if _needs_guard(label) else label
+
+
+def unguarded(text: str) -> str:
+    """The label that `guarded` was given."""
+    return text[1:] if text.startswith("'") and _needs_guard(text) else text
+
+
+def _needs_guard(label: str) -> bool:
+    bare = label.lstrip("'")
+    return bool(_ACTIVE.match(bare)) and not _PLAIN_NUMBER.fullmatch(bare)
+
+
+def fold(name: str) -> str:
+    """A name without regard to case, spacing, or how its letters are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
