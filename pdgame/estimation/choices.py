@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +60,17 @@ class Choices:
             raise InputError("every count is 0, so there is nothing to fit.")
         return cls((Treatment(game.title or "the game", game, flat[None]),))
 
+    @property
+    def games(self) -> list[Game]:
+        """Each treatment's."""
+        return [own.game for own in self.treatments]
+
+    def has_player_models(self, parameters: Sequence[str]) -> bool:
+        """Whether some player is no plain logit player, here or where these parameters vary."""
+        pairs = product(self.games, parameters)
+        nearby = (nudged(game, name) for game, name in pairs if name in game.parameters)
+        return any(game.models for game in chain(self.games, nearby))
+
     @cached_property
     def first(self) -> Ints:
         """Where each player's actions start, treatment after treatment."""
@@ -83,12 +95,23 @@ class Choices:
     @cached_property
     def beta_unit(self) -> float:
         """The least of any game."""
-        return min(beta_unit(own.game) for own in self.treatments)
+        return min(map(beta_unit, self.games))
 
 
 def beta_unit(game: Game) -> float:
     """About the β at which payoffs begin to matter."""
     return 1 / (float(game.payoffs.spreads.max()) or 1.0)
+
+
+def nudged(game: Game, name: str) -> Game:
+    """The game with one parameter a little larger."""
+    value = float(game.parameters[name])
+    return game.at(**{name: value + 1e-4 * (abs(value) or 1)})
+
+
+def with_values(game: Game, values: Mapping[str, ArrayLike]) -> Game:
+    """The game at those of the values for which it has a parameter."""
+    return game.at(**{name: value for name, value in values.items() if name in game.parameters})
 
 
 def _checked_counts(name: str, size: int, counts: ArrayLike) -> Floats:

@@ -1,60 +1,52 @@
-"""The log-likelihood at one β, among the equilibria that a fit may use."""
+"""The log-likelihood at one β, among the predictions that a fit may use."""
 
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
-from pdgame.core.arrays import Floats
-from pdgame.core.errors import ConvergenceError, InputError
+from pdgame.core.errors import InputError
 from pdgame.core.messages import quoted
-from pdgame.equilibrium.betas import Beta, checked_beta, each_beta
-from pdgame.equilibrium.branches.search import MOST_ACTIONS
-from pdgame.equilibrium.solve import solve
-from pdgame.estimation.choices import Choices, beta_unit
-from pdgame.estimation.options import Settings
+from pdgame.equilibrium.betas import Beta, checked_beta
+from pdgame.estimation.choices import Choices, beta_unit, with_values
+from pdgame.estimation.model import FARTHEST
+from pdgame.estimation.options import FitOptions
 from pdgame.estimation.pooling import pooled
-from pdgame.estimation.predictors.branch_segments import Arc, Atlas
-from pdgame.estimation.predictors.empirical import check_all_observed, response_arc
+from pdgame.estimation.predictors.predictor import BETA, Situation
+from pdgame.estimation.predictors.table import PREDICTORS
 from pdgame.estimation.score import Score, floored
-from pdgame.estimation.search.fisher_scoring import FARTHEST
 from pdgame.game.game import Game
-
-_SLACK = 1e-6  # Relative, in β: an estimate may be at the very end of its arc.
 
 
 def likelihood_of(
-    choices: Choices, beta: Beta | None, parameters: Mapping[str, float], settings: Settings
+    choices: Choices, beta: Beta | None, parameters: Mapping[str, float], options: FitOptions
 ) -> float:
-    """Each treatment takes the equilibrium that fits it best, as in a fit with these settings."""
-    games = [own.game for own in choices.treatments]
-    if beta is None and any(game.needs_beta for game in games):
+    """Each treatment takes the play that fits it best, as in a fit with these options."""
+    games, predictor = choices.games, PREDICTORS[options.model]()
+    if beta is None and BETA in predictor.parameters and any(game.needs_beta for game in games):
         raise InputError("the likelihood needs a β, unless every player has a cost. Give beta=.")
-    if unknown := set(parameters).difference(*(game.parameters for game in games)):
+    own_names = [own.name for own in predictor.parameters if own != BETA]
+    if unknown := set(parameters).difference(own_names, *(game.parameters for game in games)):
         raise InputError(f"no game has a parameter {quoted(min(unknown))}.")
-    treatments = []
-    for own in choices.treatments:
-        values = {k: v for k, v in parameters.items() if k in own.game.parameters}
-        treatments.append(replace(own, game=own.game.at(**values)))
+    for name, _, low, high in predictor.parameters:
+        if name in own_names and not low <= parameters.get(name, math.nan) <= high:
+            raise InputError(f"parameters must give {quoted(name)}, from {low:g} to {high:g}.")
+    treatments = (
+        replace(own, game=with_values(own.game, parameters)) for own in choices.treatments
+    )
     choices = replace(choices, treatments=tuple(treatments))
     roles = {name for game in games for name in (*game.players, *(game.owners or ()))}
     if not isinstance(beta, Mapping):
         choices = pooled(choices)
     elif unknown := set(beta) - roles:
         raise InputError(f"no game has a player {quoted(str(min(unknown)))}.")
-    if settings.method == "empirical":
-        check_all_observed(choices)
-    total = 0.0
+    predictor, total = predictor.suited_to(choices, options), 0.0
     for own in choices.treatments:
-        game = own.game
-        score = Score(
-            own.counts.sum(axis=0), game.payoffs.first, settings.method == "least-squares"
-        )
-        found = map(floored, _candidates(game, _asked(game, beta), score, settings))
-        total += score.log_likelihood(max(found, key=score))
+        game, is_squares = own.game, options.method == "least-squares"
+        score = Score(own.counts.sum(axis=0), game.payoffs.first, is_squares)
+        at = Situation(game, _asked(game, beta), parameters, score.frequencies)
+        total += score.log_likelihood(max(map(floored, predictor.candidates(at)), key=score))
     return total
 
 
@@ -70,31 +62,3 @@ def _asked(game: Game, beta: Beta | None) -> float | dict[str, float] | None:
     return checked_beta(
         game, {k: far if v == math.inf else v for k, v in own.items() if v is not None}
     )
-
-
-def _candidates(
-    game: Game, beta: float | dict[str, float] | None, score: Score, settings: Settings
-) -> Iterator[Floats]:
-    is_empirical = settings.method == "empirical"
-    if beta is None or game.models or (game.payoffs.size > MOST_ACTIONS and not is_empirical):
-        yield solve(game, beta).log_profile.flat
-        return
-    betas = each_beta(game, beta)
-    top = float(betas.max())
-    scaled = game.scaled((betas / top).tolist()) if (betas < top).any() else game
-    if is_empirical:
-        yield response_arc(scaled, score.frequencies).exact(top)
-        return
-    is_found = False
-    for arc in _arcs(scaled, settings.branch):
-        if arc.knots[0] * (1 - _SLACK) <= top <= arc.highest * (1 + _SLACK):
-            with suppress(ConvergenceError):
-                yield arc.exact(top)
-                is_found = True
-    if not is_found:
-        yield solve(game, beta).log_profile.flat
-
-
-@lru_cache(maxsize=32)  # A caller mostly asks about many βs in the same games.
-def _arcs(game: Game, branch: str) -> list[Arc]:
-    return Atlas(branch, None).arcs(game)

@@ -1,20 +1,25 @@
 """What the user can choose about a fit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
+from pdgame.core.deadline import Deadline, Progress
 from pdgame.core.errors import InputError
-from pdgame.core.messages import check_choice
+from pdgame.core.messages import argument, check_choice, flags
 from pdgame.core.seeds import MOST_WORKERS, checked_seed, checked_whole
 
 BRANCHES = ("stable", "principal", "all")
-METHODS = ("mle", "least-squares", "empirical")
+METHODS = {
+    "mle": "Maximum likelihood",
+    "least-squares": "Least squares",
+    "empirical": "Empirical-payoff estimate",
+}
 FEWEST_DRAWS, MOST_DRAWS = 40, 1_000_000
 
 
-class Options(TypedDict, total=False):
-    """The keywords of `fit` and `fit_each`. `Settings` has their defaults."""
+class FitKeywords(TypedDict, total=False):
+    """The keywords of `fit` and `fit_each`. `FitOptions` has their defaults."""
 
     method: str
     per_player: bool
@@ -24,22 +29,22 @@ class Options(TypedDict, total=False):
     seed: int | None
     jobs: int
     time_limit: float | None
-    progress: Callable[[int, int], None] | None
+    progress: Progress | None
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class FitOptions:
     """Options that have been checked."""
 
     method: str = "mle"
     per_player: bool = False
-    estimate: str | Sequence[str] = ()
+    estimate: Sequence[str] = ()
     branch: str = "stable"
     draws: int = 1000
     seed: int | None = None
     jobs: int = 1
     time_limit: float | None = None
-    progress: Callable[[int, int], None] | None = None  # Told the draws done, and their number.
+    progress: Progress | None = None
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)
@@ -51,3 +56,26 @@ class Settings:
             )
         checked_seed(self.seed)
         checked_whole("jobs", self.jobs, 1, MOST_WORKERS)
+        names = [self.estimate] if isinstance(self.estimate, str) else self.estimate
+        object.__setattr__(self, "estimate", tuple(dict.fromkeys(names)))
+
+    @property
+    def model(self) -> str:
+        """The name of the predictor."""
+        return "empirical" if self.method == "empirical" else "qre"
+
+
+def check_time(deadline: Deadline) -> None:
+    """Raise `OutOfTimeError` once a fit has no time left."""
+    advice = f"try {argument('branch', 'principal')} or fewer {argument('draws')}"
+    deadline.check("before the fit was complete", advice=advice)
+
+
+def set_argument() -> str:
+    """How the caller sets a parameter of a game."""
+    return flags.get("parameters", "Game.at")
+
+
+def column_argument(role: str, header: str = "") -> str:
+    """How the caller gives a column a role, or with no header ignores it."""
+    return argument("columns", f"{role}={header}" if "columns" in flags else {role: header})

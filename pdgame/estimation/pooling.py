@@ -11,8 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from pdgame.core.errors import InputError
-from pdgame.estimation.choices import Choices, Treatment
-from pdgame.estimation.predictors.logit import nudged
+from pdgame.estimation.choices import Choices, Treatment, nudged, with_values
 from pdgame.estimation.result import Prediction
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile, totals
@@ -33,12 +32,8 @@ def as_given(prediction: Prediction, given: Treatment, values: dict[str, float])
     """With the players of the game as it was given, at these values of the parameters."""
     if len(prediction.game.players) == len(given.game.players):
         return prediction
-    game = given.game.at(**{k: v for k, v in values.items() if k in given.game.parameters})
-    symmetry, first, counts = (
-        _symmetry(given.game, ()),
-        game.payoffs.first,
-        given.counts.sum(axis=0),
-    )
+    game, symmetry = with_values(given.game, values), _symmetry(given.game, ())
+    first, counts = game.payoffs.first, given.counts.sum(axis=0)
     assert symmetry
     with np.errstate(invalid="ignore"):
         observed = counts / totals(first, counts)

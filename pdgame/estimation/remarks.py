@@ -7,8 +7,8 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.messages import counted
-from pdgame.estimation.predictors.logit import Model, Point
-from pdgame.estimation.result import Curve, Estimate, Prediction
+from pdgame.estimation.model import FitPoint, Model
+from pdgame.estimation.result import Curve, Estimate, Prediction, label
 from pdgame.estimation.score import RULED_OUT
 
 FEW_DEGREES = 4
@@ -20,12 +20,13 @@ def on_estimates(
     model: Model, estimates: Mapping[str, Estimate], tangled: Sequence[int]
 ) -> Iterator[str]:
     """Why an estimate is not an ordinary number. Those `tangled` matter only in combination."""
-    betas = [f"β of {role}" for role in model.roles] or ["β"] * model.beta_count
-    subjects = [*betas, *model.parameters]
+    subjects = list(map(label, estimates))
     for k, (subject, estimate) in enumerate(zip(subjects, estimates.values(), strict=True)):
         edge = "The interval is one-sided, and there is no standard error."
         if estimate.status == "zero":
             yield f"The best {subject} is 0: uniform play fits as well as any other. {edge}"
+        elif estimate.status == "at_bound":
+            yield f"The best {subject} is {estimate.value:g}, the end of its range. {edge}"
         elif estimate.status == "infinite":
             limit = ", towards best responses" if k < model.beta_count else ""
             yield f"The best {subject} is infinite: the fit improves without end{limit}. {edge}"
@@ -63,14 +64,8 @@ def on_equilibria(treatments: Sequence[Prediction]) -> Iterator[str]:
         yield f"Some equilibria{where(annealed)} are annealed, so the likelihood may jump with β."
 
 
-def on_models(model: Model, point: Point, curves: Sequence[Curve]) -> Iterator[str]:
-    """What limits a fit in which some player is no plain logit player."""
-    yield (
-        "With a model of a player, the fit uses the equilibria that solve gives. Other branches "
-        "are not searched, and one of them may fit better."
-    )
-    if not model.beta_count:
-        yield "No β is fitted: each player's follows from its cost of computation."
+def on_zeros(model: Model, point: FitPoint, curves: Sequence[Curve]) -> Iterator[str]:
+    """Where the model rules out some action."""
     if model.score.log_likelihood(point.y) == -math.inf:
         yield "The fit gives probability 0 to a choice that was observed, so its likelihood is 0."
     elif any(np.isneginf(curve.log_likelihoods).any() for curve in curves):
@@ -86,7 +81,7 @@ def on_errors(before: Mapping[str, Estimate], after: Mapping[str, Estimate]) -> 
     """Where a standard error gave way to its interval."""
     for name, own in after.items():
         if own is not before[name]:
-            subject = name.replace("beta:", "β of ") if name != "beta" else "β"
+            subject = label(name)
             if math.isnan(own.std_error):
                 yield f"The interval of {subject} has no end, so there is no standard error."
             else:
@@ -105,7 +100,7 @@ def on_resampling(values: Floats | None, groups: int, degrees: float) -> Iterato
     if degrees < FEW_DEGREES:
         yield (
             f"Few groups carry the estimate, so the interval is wide: it is Student's, with "
-            f"{degrees:.2g} for its degrees of freedom."
+            f"{degrees:.2g} for its degrees of freedom. The standard error is widened to match."
         )
     if failed := int(np.isnan(values).any(axis=1).sum()):
         yield f"The fit did not settle in {counted(failed, 'draw')}, which are left out."
@@ -120,5 +115,5 @@ def on_curvature(model: Model, estimates: Mapping[str, Estimate]) -> Iterator[st
         yield "Least squares has no interval without a bootstrap."
     elif any(math.isnan(own.std_error) for own in ordinary):
         yield "The fit is at the edge of its branch, where the curvature gives no standard error."
-    if ordinary and model.is_empirical:
+    if ordinary and model.predictor.uses_observed:
         yield "Without a bootstrap, the interval takes the others' observed play as exact."

@@ -9,10 +9,16 @@ from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 
 Interval: TypeAlias = tuple[float, float]
-Status: TypeAlias = Literal["estimated", "zero", "infinite", "not_identified"]
+Status: TypeAlias = Literal["estimated", "zero", "infinite", "at_bound", "not_identified"]
+BranchKind: TypeAlias = Literal["principal", "other", "annealed"] | None
 
 LEVEL = 0.95  # Of every interval.
 NO_INTERVAL = (math.nan, math.nan)
+
+
+def label(name: str) -> str:
+    """An estimate's name, as a sentence has it."""
+    return "β" if name == "beta" else f"β of {name[5:]}" if name.startswith("beta:") else name
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +41,7 @@ class Prediction:
     counts: Profile
     observed: Profile  # nan for a player who was not observed.
     predicted: Profile
-    branch: Literal["principal", "other", "annealed"] | None  # None for the empirical method.
+    branch: BranchKind  # None if the play is no equilibrium.
     stable: bool | None
 
 
@@ -78,7 +84,7 @@ class Bootstrap(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Estimates, how sure they are, and the play that they predict."""
+    """Estimates, how sure they are, and the play that they predict. `fit` returns it."""
 
     method: str
     # "beta", or "beta:PLAYER" for each, if any; then the parameters.

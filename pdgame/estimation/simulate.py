@@ -7,13 +7,15 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.deadline import Deadline
-from pdgame.core.errors import InputError, OutOfTimeError
-from pdgame.core.messages import counted
+from pdgame.core.errors import InputError
+from pdgame.core.messages import argument, counted
 from pdgame.core.seeds import checked_seed, checked_whole
 from pdgame.equilibrium.betas import Beta
-from pdgame.equilibrium.solve import solve
 from pdgame.estimation.choices import Choices, Treatment
+from pdgame.estimation.predictors.predictor import Situation
+from pdgame.estimation.predictors.table import PREDICTORS
 from pdgame.game.game import Game, check_game
+from pdgame.game.profile import Profile
 
 MOST_COUNTS = 50_000_000
 MOST_CHOICES = 10**15
@@ -30,25 +32,40 @@ def simulate(
     seed: int | None = None,
     time_limit: float | None = None,
 ) -> Choices:
-    """So many `choices` by each player in each group, from the equilibrium that `solve` gives.
+    """Choices drawn from the equilibrium that `solve` gives.
 
-    Each point of the `grid` of parameters is a treatment, with `groups` of its own. A group's
-    probabilities are Dirichlet around the equilibrium, such that two choices by one player in one
-    group have this `correlation`. There is no `beta` if every player has a cost of computation.
+    Args:
+        game: The game.
+        beta: As in `solve`. There is none if every player has a cost of computation.
+        choices: By each player, in each group.
+        groups: In each treatment. A group's probabilities are Dirichlet around the equilibrium.
+        correlation: That of two choices by one player in one group.
+        grid: Values for some parameters. Each combination is a treatment.
+        seed: Of the draws.
+        time_limit: In seconds.
+
+    Returns:
+        Data for `fit`.
+
+    Raises:
+        InputError: An argument is out of range, or does not suit the game.
+        ConvergenceError: An equilibrium was not found, or not in time.
 
     >>> simulate(Game.from_arrays([0, 100]), 1.0, choices=5, seed=1).counts
     array([0., 5.])
     """
     check_game(game)
     if beta is None and game.needs_beta:
-        raise InputError("simulate needs the true β. Add it, as in --beta 2.")
+        raise InputError(f"simulate needs the true β. Add it, as in {argument('beta', 2)}.")
     choices = checked_whole("choices", choices, 1, MOST_CHOICES)
     if groups is not None:
         groups = checked_whole("groups", groups, 1, MOST_COUNTS // game.payoffs.size)
     if not 0 <= correlation < 1:
         raise InputError(f"the correlation must be at least 0 and below 1, got {correlation}.")
     if correlation and groups is None:
-        raise InputError("the correlation is within groups. Give their number with --groups.")
+        raise InputError(
+            f"the correlation is within groups. Give their number with {argument('groups')}."
+        )
     rng, deadline = np.random.default_rng(checked_seed(seed)), Deadline(time_limit)
     axes, treatments = grid or {}, []
     for number, values in enumerate(itertools.product(*axes.values())):
@@ -58,11 +75,9 @@ def simulate(
             raise InputError(
                 f"the data would hold over {MOST_COUNTS:,} counts. Use fewer groups or treatments."
             )
-        if deadline.is_over:
-            raise OutOfTimeError(
-                f"time ran out after {counted(number, 'treatment')}. Raise the time limit."
-            )
-        profile = solve(member, beta, time_limit=deadline.seconds_left()).profile
+        deadline.check(f"after {counted(number, 'treatment')}")
+        y = PREDICTORS["qre"]().log_play(Situation(member, beta, {}, np.empty(0), deadline))
+        profile = Profile(np.exp(y), member.payoffs.first)
         shares = (_shares(q, size, correlation, rng) for q in profile)
         counts = np.hstack([rng.multinomial(choices, own) for own in shares]).astype(np.float64)
         labels = tuple(str(number * size + k + 1) for k in range(groups or 0))

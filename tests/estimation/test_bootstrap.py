@@ -64,3 +64,14 @@ def test_draws_of_two_betas_match_the_closed_form():
     p, _, q, _ = Resampler(data).draw(25, np.random.default_rng(2)).T / 20_000
     exact = np.column_stack([logit(p) / (10 * q - 1), logit(q) / (1 - 2 * p)])
     assert (np.abs(fit.bootstrap.values[:25] - exact) < 0.03 * exact.std(axis=0)).all()
+
+
+@pytest.mark.parametrize("groups", [2, 3, 5, 20])
+def test_two_standard_errors_are_as_wide_as_students_interval(groups):
+    data = pdgame.simulate(CHOICE, 1.0, choices=5000, groups=groups, correlation=0.001, seed=2)
+    betas = logit(data.treatments[0].counts[:, 0] / 5000)
+    half = t.ppf(0.975, groups - 1) * np.std(betas, ddof=1) / np.sqrt(groups)
+    fit = pdgame.fit(data, draws=4000, seed=0)
+    assert 1.96 * fit.std_error == pytest.approx(half, rel=0.05)
+    assert 1.96 * fit.std_error == pytest.approx(np.ptp(fit.interval) / 2, rel=0.15)
+    assert fit.covariance[0, 0] == pytest.approx(fit.std_error**2)

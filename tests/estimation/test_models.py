@@ -90,5 +90,5 @@ def test_an_estimate_may_start_where_the_model_is_neutral(game_of):
 
 @pytest.mark.parametrize(("option", "value"), [("method", "empirical"), ("branch", "all")])
 def test_what_would_ignore_the_model_is_refused(game_of, option, value):
-    with pytest.raises(InputError, match=f"--{option} {value}"):
+    with pytest.raises(InputError, match=f"{option}={value!r}"):
         pdgame.fit([[5, 5], [5, 5]], game_of(PENNIES), **{option: value})

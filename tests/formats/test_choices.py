@@ -42,7 +42,7 @@ def test_rows_are_choices_in_games_beside_the_file(read):
         ("action,count\nabstain,\n", "line 2: .*an empty cell"),
         ("action,count\nabstain,0\n", "every count is 0"),
         ("action,count,count\nabstain,1,2\n", "two columns"),
-        ("action,many\nabstain,7\n", "--column count=many"),
+        ("action,many\nabstain,7\n", "columns={'count': 'many'}"),
         ("action,group\nabstain,1\nabstain,\n", "line 3: the column 'group' is empty"),
         ("action,n\nabstain,2.5\n", "line 2: "),
         ("action,game\nu,h.yaml\n", "line 2: there is no game file"),
@@ -87,12 +87,12 @@ def test_usual_headers_serve_unless_two_could(tmp_path):
     path.write_text("Week 1\nSubject;Role;Choice\n7;Column;defect\n8;Row;cooperate\n")
     assert pdgame.read_choices(path, game).counts.ravel().tolist() == [1, 0, 0, 1]
     path.write_text("Role,Choice,Strategy\nRow,defect,cooperate\n")
-    with pytest.raises(pdgame.InputError, match="--column action=HEADER"):
+    with pytest.raises(pdgame.InputError, match=r"columns=\{'action': 'HEADER'\}"):
         pdgame.read_choices(path, game)
 
 
 def test_treatments_count_at_their_own_size(tmp_path, monkeypatch):
-    monkeypatch.setattr("pdgame.formats.data.choices.MAX_NUMBERS", 1000)
+    monkeypatch.setattr("pdgame.formats.data.treatments.MAX_NUMBERS", 1000)
     (tmp_path / "data.csv").write_text("n,action\n2,abstain\n900,abstain\n")
     with pytest.raises(pdgame.InputError, match="more than 1,000 payoffs"):
         pdgame.read_choices(tmp_path / "data.csv", pdgame.example("volunteers"))

@@ -12,8 +12,9 @@ from pdgame.cli.progress import progress_bar
 from pdgame.cli.values import one_setting
 from pdgame.core.errors import InputError
 from pdgame.core.messages import quoted
-from pdgame.estimation.options import BRANCHES, METHODS, Options
-from pdgame.formats.data.choices import ROLES, read_samples
+from pdgame.estimation.options import BRANCHES, METHODS, FitKeywords
+from pdgame.formats.data.choices import read_samples
+from pdgame.formats.data.roles import ROLES
 from pdgame.formats.games.files import load
 from pdgame.report.views.fit import FitView, SeparateFitsView, sentences
 
@@ -39,7 +40,7 @@ column_option = click.option(
 )
 @click.option(
     "--method",
-    type=click.Choice(METHODS),
+    type=click.Choice(list(METHODS)),
     default="mle",
     metavar="METHOD",
     help="mle (the default), least-squares, or empirical: a logit response to observed play.",
@@ -89,7 +90,7 @@ def command(
     settings: tuple[str, ...],
     plot: str | None,
     output: Output,
-    **chosen: Unpack[Options],
+    **chosen: Unpack[FitKeywords],
 ) -> None:
     """Find the β whose logit equilibrium best explains the choices in DATA.csv.
 
@@ -111,9 +112,9 @@ def command(
         raise InputError("a plot or a page shows one fit, and --by makes several. Leave one out.")
     with progress_bar() as bar:
 
-        def count(done: int, draws: int) -> None:
-            bar.jobs, bar.done = draws, done
+        def count(share: float, remaining: int | None) -> None:
             bar.begin("Resampling")
+            bar.cover(share, remaining)
 
         bar.begin("Reading")
         games = {source: load(source) for source in sources}

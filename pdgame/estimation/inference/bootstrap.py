@@ -2,21 +2,23 @@
 
 import math
 import pickle
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import ConvergenceError, InputError, PdgameError
+from pdgame.core.messages import argument
 from pdgame.estimation.inference.interpolation import Lattice
 from pdgame.estimation.inference.resample import Resampler
 from pdgame.estimation.inference.uncertainty import is_endless
-from pdgame.estimation.predictors.logit import Model, Point
-from pdgame.estimation.search.beta_grid import Ascent
-from pdgame.estimation.search.fisher_scoring import climb
-from pdgame.estimation.search.multistart import Summit
+from pdgame.estimation.model import FitPoint, Model
+from pdgame.estimation.options import FitOptions, check_time
+from pdgame.estimation.search.fisher_scoring import maximise
+from pdgame.estimation.search.scan import Maximum
 from pdgame.game.game import Game
 
 _BLOCK = 25  # Draws in one piece of work.
@@ -27,7 +29,7 @@ class _Refits:
     """Some samples to fit, in the form of a task that a worker of a batch can do."""
 
     model: Model
-    estimate: Point
+    estimate: FitPoint
     samples: Floats
 
     @property
@@ -42,7 +44,7 @@ class _Refits:
         theta, y, _ = self.estimate
         gain = 1e-4 / model.score.counts.sum()  # Leaves about a hundredth of a standard error.
         try:
-            point = climb(model, model.point(theta, y), gain=gain)
+            point = maximise(model, model.point(theta, y), gain=gain)
         except ConvergenceError:
             return np.full(len(theta), math.nan)
         far = np.flatnonzero(np.abs(point.theta) > 2 * model.sizes(theta)).tolist()
@@ -51,32 +53,28 @@ class _Refits:
 
 
 def bootstrap(
-    model: Model,
-    summit: Summit | Ascent,
-    resampler: Resampler,
-    *,
-    draws: int,
-    seed: int,
-    jobs: int,
-    tick: Callable[[int], None],
+    model: Model, best: Maximum, resampler: Resampler, options: FitOptions, seed: int
 ) -> Floats:
-    """A row of estimates for each draw. `tick` hears how many are done, and may raise."""
+    """A row of estimates for each draw."""
+    draws, jobs = options.draws, options.jobs
     rng = np.random.default_rng(seed)
     blocks = (resampler.draw(min(_BLOCK, draws - done), rng) for done in range(0, draws, _BLOCK))
-    if isinstance(summit, Summit) and len(model.names) == 1 and not model.is_empirical:
+    if (scan := best.whole_scan) and not model.predictor.uses_observed:
         scores = (replace(model.score, counts=samples) for samples in blocks)
-        results = (summit.scan.estimates(score)[:, None] for score in scores)
+        results = (scan.estimates(score)[:, None] for score in scores)
     else:
-        shared = Lattice.around(model, summit.point)
+        shared = Lattice.around(model, best.point)
         if jobs > 1:  # Each task fills a lattice of its own, so they should be few.
             blocks = (part for part in np.array_split(np.vstack([*blocks]), min(4 * jobs, draws)))
-        tasks = (_Refits(shared, summit.point, samples) for samples in blocks)
+        tasks = (_Refits(shared, best.point, samples) for samples in blocks)
         results = (task.attempt() for task in tasks) if jobs == 1 else _elsewhere(tasks, jobs)
     found: list[Floats] = []
     with closing(results):
-        for block in results:
+        for block in chain([np.empty(0)], results):  # The first tells that the draws have begun.
             found.extend(block)
-            tick(len(found))
+            check_time(model.deadline)
+            if options.progress:
+                options.progress(len(found) / draws, draws - len(found))
     return np.array(found)
 
 
@@ -90,5 +88,7 @@ def _elsewhere(tasks: Iterator[_Refits], jobs: int) -> Generator[Floats, None, N
     with closing(Processes(jobs)) as workers:
         for future in [workers.submit(parcel) for parcel in parcels]:
             if (reply := future.result()) is None:
-                raise PdgameError("the workers of the bootstrap died. Try again with --jobs 1.")
+                raise PdgameError(
+                    f"the workers of the bootstrap died. Try again with {argument('jobs', 1)}."
+                )
             yield pickle.loads(reply)

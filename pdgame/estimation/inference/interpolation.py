@@ -1,6 +1,7 @@
 """Play near an estimate, interpolated between equilibria that all draws of a bootstrap share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import ConvergenceError, InputError
 from pdgame.equilibrium.boltzmann import log_normalised
-from pdgame.estimation.predictors.logit import Model, Point
+from pdgame.estimation.model import FitPoint, Model
 
 MOST_DIMENSIONS = 3  # A cell needs 4 nodes along each.
-MOST_ACTIONS = 10_000
+MOST_INTERPOLATED_ACTIONS = 10_000
 
 _SPACING = 0.06  # Of a large change in θ.
 _ROUGHEST = 2e-3  # A third difference in probability. The error is about a hundredth of it.
@@ -30,24 +31,23 @@ class Lattice(Model):
     _cells: dict[tuple[int, ...], Floats | None] = field(default_factory=dict)
 
     @classmethod
-    def around(cls, model: Model, estimate: Point) -> Model:
+    def around(cls, model: Model, estimate: FitPoint) -> Model:
         """The model itself, where a lattice would not pay."""
         centre = estimate.theta
-        if model.is_empirical or len(centre) > MOST_DIMENSIONS:
+        is_large = model.choices.first[-1] > MOST_INTERPOLATED_ACTIONS
+        if not model.predictor.is_costly or is_large or len(centre) > MOST_DIMENSIONS:
             return model
-        if model.choices.first[-1] > MOST_ACTIONS:
-            return model
-        fields = model.choices, model.score, False, model.roles, model.parameters, centre
-        spacing = _SPACING * model.sizes(centre)
-        # Equilibria under a model are dear, so a finer lattice still costs less than none.
-        for halvings in range(_MOST_HALVINGS * model.has_models):
-            lattice = cls(*fields, spacing / 2**halvings)
+        given = {own.name: getattr(model, own.name) for own in fields(Model)}
+        spaced, spacing = partial(cls, **given, centre=centre), _SPACING * model.sizes(centre)
+        # Play without segments is dearest, so a finer lattice still costs less than none.
+        for halvings in range(0 if model.predictor.has_segments else _MOST_HALVINGS):
+            lattice = spaced(spacing=spacing / 2**halvings)
             lattice.point(centre, estimate.y)
             if all(cell is not None for cell in lattice._cells.values()):
-                return cls(*fields, spacing / 2 ** (halvings + 1))  # For the rougher cells nearby.
-        return cls(*fields, spacing)
+                return spaced(spacing=spacing / 2 ** (halvings + 1))  # For rougher cells nearby.
+        return spaced(spacing=spacing)
 
-    def point(self, theta: Floats, start: Floats | None) -> Point:
+    def point(self, theta: Floats, start: Floats | None = None) -> FitPoint:
         # The estimate is in the middle of a cell, so that no derivative there straddles two.
         corner, shares = np.divmod((theta - self.centre) / self.spacing + 0.5, 1)
         cell = tuple(corner.astype(np.int64).tolist())
@@ -57,8 +57,7 @@ class Lattice(Model):
             return super().point(theta, start)
         for weights in np.vander(shares, 4) @ _CUBIC:
             y = np.tensordot(weights, y, 1)
-        y = log_normalised(self.choices.first, y)
-        return Point(theta, y, self.score(y))
+        return self.scored(theta, [log_normalised(self.choices.first, y)])
 
     def _fill(self, cell: tuple[int, ...], start: Floats | None) -> Floats | None:
         nodes = list(product(*((k + _OFFSETS).tolist() for k in cell)))

@@ -9,16 +9,17 @@ from scipy.optimize import brentq
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import ConvergenceError
-from pdgame.estimation.predictors.logit import Model, Point
+from pdgame.estimation.model import FARTHEST, FitPoint, Model
+from pdgame.estimation.predictors.predictor import Parameter
 from pdgame.estimation.result import Estimate, Interval, Status
-from pdgame.estimation.score import CRITICAL_DROP, Score
-from pdgame.estimation.search.fisher_scoring import FARTHEST, bounds, climb, moved, reach, slope
+from pdgame.estimation.score import CRITICAL_DROP
+from pdgame.estimation.search.fisher_scoring import maximise, moved, reach, slope
 from pdgame.estimation.search.scan import TIE
 
 _AGREEMENT = 4 / 3  # The most that a standard error and its interval may differ by.
 
 
-def statuses(model: Model, point: Point) -> tuple[list[Status], list[int]]:
+def statuses(model: Model, point: FitPoint) -> tuple[list[Status], list[int]]:
     """The status of each estimate, and the estimates that only matter in combination."""
     slopes = _weighted_slopes(model, point)
     effects = np.linalg.norm(slopes, axis=1)
@@ -28,8 +29,10 @@ def statuses(model: Model, point: Point) -> tuple[list[Status], list[int]]:
             found.append("infinite")
         elif effects[k] < 1e-7:
             found.append("not_identified")
+        elif value in (model.parameters[k].low, model.parameters[k].high):
+            found.append("zero" if k < model.beta_count else "at_bound")
         else:
-            found.append("zero" if k < model.beta_count and value == 0 else "estimated")
+            found.append("estimated")
     free = np.flatnonzero([status == "estimated" for status in found])
     directions = slopes[free] / effects[free, None]
     values, vectors = np.linalg.eigh(directions @ directions.T)
@@ -37,9 +40,11 @@ def statuses(model: Model, point: Point) -> tuple[list[Status], list[int]]:
     return ["not_identified" if k in tangled else own for k, own in enumerate(found)], tangled
 
 
-def is_endless(model: Model, point: Point, k: int) -> bool:
+def is_endless(model: Model, point: FitPoint, k: int) -> bool:
     """Whether θ[k] fits as well when far larger, and worse when 0."""
     value, floor = point.theta[k], point.score - TIE * model.score.unit
+    if math.isfinite(model.parameters[k].high if value > 0 else model.parameters[k].low):
+        return False
     if abs(value) >= FARTHEST / 10 * model.sizes(model.origin)[k]:
         return True
     farther = reach(model, moved(point, k, 3 * value), point) if value else None
@@ -49,20 +54,19 @@ def is_endless(model: Model, point: Point, k: int) -> bool:
     return not nothing or nothing.score < floor
 
 
-def covariance(model: Model, point: Point, found: list[Status]) -> Floats:
+def covariance(model: Model, point: FitPoint, found: list[Status]) -> Floats:
     """The inverse of the log-likelihood's curvature, and nan where that means nothing."""
     matrix = np.full((len(found), len(found)), np.nan)
     free = np.flatnonzero([status == "estimated" for status in found])
     loose = [k for k, status in enumerate(found) if status == "not_identified"]
     steps = 2e-4 * model.sizes(point.theta)
     axes, centre = np.diag(steps), point.theta.copy()
-    betas = free[free < model.beta_count]
-    centre[betas] = np.maximum(centre[betas], 2 * steps[betas])
+    centre[free] = np.clip(centre, model.bounds[0] + 2 * steps, model.bounds[1] - 2 * steps)[free]
 
     def height(offset: Floats) -> float:
         there = reach(model, centre + offset, point)
         if there and loose:  # What is not identified alone may still make up for a change.
-            there = climb(model, there, held=np.setdiff1d(range(len(found)), loose).tolist())
+            there = maximise(model, there, held=np.setdiff1d(range(len(found)), loose).tolist())
         return there.score if there else math.nan
 
     curvature = np.empty((len(free), len(free)))
@@ -74,7 +78,7 @@ def covariance(model: Model, point: Point, found: list[Status]) -> Floats:
     return matrix
 
 
-def profile_interval(model: Model, peak: Point, k: int, std_error: float) -> Interval:
+def profile_interval(model: Model, peak: FitPoint, k: int, std_error: float) -> Interval:
     """The values of θ[k] that a likelihood-ratio test accepts, with the rest fitted again."""
     size = model.sizes(peak.theta)[k]
     stride = min(2 * std_error, size) if std_error > 0 else 0.2 * size
@@ -82,19 +86,19 @@ def profile_interval(model: Model, peak: Point, k: int, std_error: float) -> Int
     return low, high
 
 
-def _limit(model: Model, peak: Point, k: int, stride: float) -> float:
-    """Walk from the peak until the profile has dropped enough, or its branch ends."""
-    low, high = (bound[k] for bound in bounds(model))
+def _limit(model: Model, peak: FitPoint, k: int, stride: float) -> float:
+    """Go out from the peak until the profile has dropped enough, or its branch ends."""
+    low, high = (bound[k] for bound in model.bounds)
     inner = peak
 
-    def profile(value: float) -> Point | None:
+    def profile(value: float) -> FitPoint | None:
         start = reach(model, np.where(np.arange(len(peak.theta)) == k, value, inner.theta), inner)
         try:
-            return start and climb(model, start, held=[k], gain=1e-6 / model.score.unit)
+            return start and maximise(model, start, held=[k], gain=1e-6 / model.score.unit)
         except ConvergenceError:
             return None
 
-    def excess(point: Point | None) -> float:
+    def excess(point: FitPoint | None) -> float:
         """Nearly linear in θ[k], so that its root takes few steps."""
         drop = max(peak.score - point.score, 0.0) if point else 4 * CRITICAL_DROP
         return math.sqrt(drop) - math.sqrt(CRITICAL_DROP)
@@ -113,13 +117,13 @@ def _limit(model: Model, peak: Point, k: int, stride: float) -> float:
             )
             return float(root)
         elif value in (low, high):
-            return value and math.copysign(math.inf, value)
+            return model.parameters[k].low if value == low else model.parameters[k].high
         else:
             inner, stride = outer, 1.5 * stride
     return float(inner.theta[k])
 
 
-def information(model: Model, point: Point) -> Floats:
+def information(model: Model, point: FitPoint) -> Floats:
     """For each estimate and action, its part in the variance that one choice lends the estimate."""
     slopes, q = _weighted_slopes(model, point), np.exp(point.y)
     seen = model.score.totals
@@ -128,15 +132,17 @@ def information(model: Model, point: Point) -> Floats:
     return np.asarray(np.square(influences * weights / np.where(seen > 0, seen, 1)))
 
 
-def reconciled(estimate: Estimate, reach: float, *, is_beta: bool) -> Estimate:
+def reconciled(estimate: Estimate, reach: float, parameter: Parameter) -> Estimate:
     """With a standard error that agrees with an interval of `reach` such errors to each side.
 
     Near a bifurcation, or with two peaks, the shape at the peak says little about the rest.
     """
     low, high = estimate.interval
     least = most = (high - low) / 2 / reach
-    if is_beta and low == 0:  # The interval is cut off, so its upper side may be the true measure.
-        most = max(least, (high - estimate.value) / reach)
+    if low == parameter.low > -math.inf:  # It is cut off, so its other side may be the measure.
+        most = max(most, (high - estimate.value) / reach)
+    if high == parameter.high < math.inf:
+        most = max(most, (estimate.value - low) / reach)
     if math.isnan(estimate.std_error + most):
         return estimate
     if least / _AGREEMENT <= estimate.std_error <= most * _AGREEMENT:
@@ -144,9 +150,9 @@ def reconciled(estimate: Estimate, reach: float, *, is_beta: bool) -> Estimate:
     return replace(estimate, std_error=most if most < math.inf else math.nan)
 
 
-def _weighted_slopes(model: Model, point: Point) -> Floats:
+def _weighted_slopes(model: Model, point: FitPoint) -> Floats:
     """How a large change in each part of θ moves the probabilities that were observed."""
-    seen = Score(model.score.counts, model.score.first).totals > 0
+    seen = model.score.totals > 0
     rows = [
         (slope(model, point, k, 1e-4 * size) + slope(model, point, k, -1e-4 * size)) * size / 2
         for k, size in enumerate(model.sizes(point.theta))

@@ -6,30 +6,30 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import ConvergenceError, InputError
-from pdgame.estimation.predictors.logit import Model, Point
+from pdgame.estimation.model import FitPoint, Model
+from pdgame.estimation.options import check_time, set_argument
 from pdgame.estimation.score import RULED_OUT
-
-FARTHEST = 1e6  # In multiples of a moderate β, or of a parameter's first value.
 
 _MOST_STEPS = 300
 _NUDGE = 1e-6
 
 
-def climb(
+def maximise(
     model: Model,
-    point: Point,
+    point: FitPoint,
     *,
     held: Sequence[int] = (),
     gain: float = 1e-13,
-    admits: Callable[[Point], bool] | None = None,
-) -> Point:
+    admits: Callable[[FitPoint], bool] | None = None,
+) -> FitPoint:
     """Go uphill until a step promises less than `gain` times the score's unit.
 
     The parts of θ that are `held` stay put, and steps go only where `admits` allows.
     """
-    low, high = bounds(model)
+    low, high = model.bounds
     moving = np.setdiff1d(np.arange(len(low)), held)
     for _ in range(_MOST_STEPS if len(moving) else 1):
+        check_time(model.deadline)
         theta, sizes = point.theta, model.sizes(point.theta)
         slopes = np.zeros((len(theta), len(point.y)))
         for k in moving:
@@ -58,17 +58,11 @@ def climb(
     shown = ", ".join(f"{k} = {v:.4g}" for k, v in zip(model.names, point.theta, strict=True))
     raise ConvergenceError(
         f"the estimates were still moving after {_MOST_STEPS} steps, at {shown}. "
-        "Start the parameters nearer with --set, or estimate fewer."
+        f"Start the parameters nearer with {set_argument()}, or estimate fewer."
     )
 
 
-def bounds(model: Model) -> tuple[Floats, Floats]:
-    """The least and the greatest θ."""
-    high = FARTHEST * model.sizes(model.origin)
-    return np.where(np.arange(len(high)) < model.beta_count, 0.0, -high), high
-
-
-def reach(model: Model, theta: Floats, start: Point) -> Point | None:
+def reach(model: Model, theta: Floats, start: FitPoint) -> FitPoint | None:
     """The point at θ on the same branch, or None where the branch or the game does not exist,
     or where the likelihood is 0.
     """
@@ -79,12 +73,12 @@ def reach(model: Model, theta: Floats, start: Point) -> Point | None:
     return point if point.score > RULED_OUT / 2 else None
 
 
-def moved(point: Point, k: int, change: float) -> Floats:
+def moved(point: FitPoint, k: int, change: float) -> Floats:
     """θ, with one part changed."""
     return np.asarray(point.theta + change * (np.arange(len(point.theta)) == k))
 
 
-def slope(model: Model, point: Point, k: int, nudge: float) -> Floats:
+def slope(model: Model, point: FitPoint, k: int, nudge: float) -> Floats:
     """The derivative of the log-probabilities in θ[k], from whichever side exists."""
     for change in (nudge, -nudge):
         if other := reach(model, moved(point, k, change), point):

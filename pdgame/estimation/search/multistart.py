@@ -2,67 +2,48 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import ConvergenceError, InputError
-from pdgame.equilibrium.stability import is_stable
-from pdgame.estimation.predictors.branch_segments import Atlas
-from pdgame.estimation.predictors.empirical import response_arc
-from pdgame.estimation.predictors.logit import Model, Point
-from pdgame.estimation.result import Curve
-from pdgame.estimation.search.fisher_scoring import bounds, climb, reach
-from pdgame.estimation.search.scan import Peak, Scan
+from pdgame.estimation.model import FitPoint, Model
+from pdgame.estimation.options import check_time
+from pdgame.estimation.search.fisher_scoring import maximise, reach
+from pdgame.estimation.search.scan import Maximum, Scan
 
 _ROUNDS = 4
 _SAME = 1e-7  # Scores within this share of their unit belong to one peak.
 
 
-class Summit(NamedTuple):
-    """The best point, and the scan through it, in which all βs keep their proportions."""
-
-    point: Point
-    scan: Scan
-    peak: Peak
-
-    @property
-    def curves(self) -> list[Curve]:
-        return list(self.scan.curves())
-
-
-def search(model: Model, atlas: Atlas, *, others: bool, hint: Floats | None = None) -> Summit:
+def multistart(model: Model, hint: Floats | None = None, *, others: bool = True) -> Maximum:
     """`others` admits the branches besides the principal one. `hint` is one more θ to try."""
     if len(model.names) == 1:
-        return _scan(model, atlas, model.origin, others)
-    first = _scan(model, atlas, model.origin if hint is None else hint, others)
+        return _scan(model, model.origin, others)
+    first = _scan(model, model.origin if hint is None else hint, others)
 
-    def admits(point: Point) -> bool:
-        atlas.time_left()
-        return _is_admitted(model, point, atlas.branch if others else "principal")
-
+    admits = partial(model.admits, others=others)
     starts = [first.point, *filter(admits, _starts(model))]
     for _ in range(_ROUNDS):
-        point = _highest(model, starts, atlas)
-        summit, slack = _scan(model, atlas, point.theta, others), _SAME * model.score.unit
-        if summit.point.score < point.score - slack:  # The climb left the branches allowed.
-            ends = (climb(model, start, admits=admits) for start in starts)
+        point = _highest(model, starts)
+        best, slack = _scan(model, point.theta, others), _SAME * model.score.unit
+        if best.point.score < point.score - slack:  # The climb left the branches allowed.
+            ends = (maximise(model, start, admits=admits) for start in starts)
             point = max(ends, key=lambda end: end.score)
-            summit = _scan(model, atlas, point.theta, others)
-        if abs(summit.point.score - point.score) <= slack:
-            return summit._replace(point=point)
-        starts = [summit.point]
-    return summit
+            best = _scan(model, point.theta, others)
+        if abs(best.point.score - point.score) <= slack:
+            return best._replace(point=point)
+        starts = [best.point]
+    return best
 
 
-def _highest(model: Model, starts: list[Point], atlas: Atlas) -> Point:
+def _highest(model: Model, starts: list[FitPoint]) -> FitPoint:
     """The best climb. One that does not settle is an error only if none does."""
     ends = []
     for start in starts:
-        atlas.time_left()
         try:
-            ends.append(climb(model, start))
+            ends.append(maximise(model, start))
         except ConvergenceError as error:
             failure = error
     if not ends:
@@ -71,43 +52,26 @@ def _highest(model: Model, starts: list[Point], atlas: Atlas) -> Point:
     return next(end for end in ends if end.score >= floor)
 
 
-def _scan(model: Model, atlas: Atlas, theta: Floats, others: bool) -> Summit:
-    count, games, parts = model.beta_count, model.games(theta), model.choices.parts
-    shares = theta.copy()
+def _scan(model: Model, theta: Floats, others: bool) -> Maximum:
+    count, shares = model.beta_count, theta.copy()
     shares[:count] = theta[:count] / theta[:count].max() if theta[:count].any() else 1.0
-    if (shares[:count] < 1).any():
-        games = [game.scaled(model.betas(shares, game).tolist()) for game in games]
-    arcs = [
-        [response_arc(game, model.observed[part])] if model.is_empirical else atlas.arcs(game)
-        for game, part in zip(games, parts, strict=True)
-    ]
-    scan = Scan(arcs, parts, model.score)
-    peak = scan.best(others=others)
-    atlas.time_left()
-    theta = np.concatenate([peak.beta * shares[:count], theta[count:]])
-    return Summit(Point(np.minimum(theta, bounds(model)[1]), peak.y, peak.score), scan, peak)
+    segments = [model.predictor.segments(at) for at in model.situations(shares)]
+    scan = Scan(segments, model.choices.parts, model.score, others=others)
+    check_time(model.deadline)
+    peak = scan.peak
+    theta = np.minimum(np.append(peak.beta * shares[:count], theta[count:]), model.bounds[1])
+    return Maximum(FitPoint(theta, peak.y, peak.score), scan.curves(), scan)
 
 
-def _starts(model: Model) -> list[Point]:
-    """Points at a moderate β, and at the empirical estimate, which needs no equilibrium."""
+def _starts(model: Model) -> list[FitPoint]:
+    """Points at a moderate β, and at the estimate of the predictor's approximation."""
     theta = model.origin.copy()
     theta[: model.beta_count] *= 3
-    starts = [model.point(theta, None)]
-    if not model.is_empirical and model.score.totals.all():
+    starts = [model.point(theta)]
+    if model.predictor.approximation and model.score.totals.all():
         with suppress(ConvergenceError, InputError):
-            empirical = replace(model, is_empirical=True)
-            guess = climb(empirical, empirical.point(theta, None), gain=1e-8)
+            rough = replace(model, predictor=model.predictor.approximation)
+            guess = maximise(rough, rough.point(theta), gain=1e-8)
             starts += filter(None, [reach(model, guess.theta, guess)])
-            starts.append(model.point(guess.theta, None))
+            starts.append(model.point(guess.theta))
     return starts
-
-
-def _is_admitted(model: Model, point: Point, branch: str) -> bool:
-    if model.is_empirical or branch == "all":
-        return True
-    q, solved = np.exp(point.y), np.exp(model.point(point.theta, None).y)
-    return all(
-        np.abs(q[part] - solved[part]).max() < 1e-6
-        or (branch == "stable" and is_stable(game, q[part], model.betas(point.theta, game)))
-        for game, part in zip(model.games(point.theta), model.choices.parts, strict=True)
-    )

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
+from pdgame.estimation.options import column_argument
 from pdgame.formats.text.labels import fold
 
 Column: TypeAlias = Sequence[str]
@@ -127,14 +128,15 @@ class Membership(NamedTuple):
             groups = nested
             said = (
                 "Group labels repeat across sessions, so each session's groups are its own. If "
-                "the same groups came back, use --column session=."
+                f"the same groups came back, use {column_argument('session')}."
             )
         if groups and subjects and self._do_subjects_move(groups, subjects):
             groups = _joined(groups, subjects)
             said = "Groups that share a subject are not independent, and are counted as one."
         if len(set(groups)) > 1:
             return groups, said
-        advice = "Name other groups with --column group=HEADER, or none with --column group=."
+        other, none = column_argument("group", "HEADER"), column_argument("group")
+        advice = f"Name other groups with {other}, or none with {none}."
         if len(set(self.session)) > 1:
             sessions = _joined(self.session, subjects) if subjects else self.session
             if len(set(sessions)) > 1:

@@ -11,7 +11,7 @@ from pdgame.equilibrium.betas import Beta
 from pdgame.estimation.choices import Choices
 from pdgame.estimation.fit import fit_choices
 from pdgame.estimation.likelihood import likelihood_of
-from pdgame.estimation.options import Options, Settings
+from pdgame.estimation.options import FitKeywords, FitOptions
 from pdgame.estimation.result import Fit
 from pdgame.formats.data.choices import read_choices
 from pdgame.formats.text.files import FilePath
@@ -25,12 +25,25 @@ def fit(
     game: Game | None = None,
     *,
     columns: Mapping[str, str] | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[FitKeywords],
 ) -> Fit:
-    """The β that best explains the choices in a CSV file, or each player's counts in `game`.
+    """The β that best explains some choices, as in McKelvey and Palfrey (1995), "Quantal response
+    equilibria for normal form games".
 
-    The keywords are those of the command: `columns`, `method`, `per_player`, `estimate`, `branch`,
-    `draws`, `seed`, `jobs` and `time_limit`. `progress` is told the draws done, and their number.
+    Args:
+        data: The path of a CSV file, `Choices`, or each player's counts.
+        game: That of the counts, or of the rows that name none.
+        columns: As in `read_choices`.
+        options: Those of the command: `method`, `per_player`, `estimate`, `branch`, `draws`,
+            `seed`, `jobs` and `time_limit`. And `progress`, which is told the share of the draws
+            that is done, and how many remain.
+
+    Returns:
+        The estimates, their intervals, and the play that they predict.
+
+    Raises:
+        InputError: The data cannot be read, or an option does not suit them.
+        ConvergenceError: The estimates did not settle, or not in time.
 
     >>> round(fit([[90, 10]], Game.from_arrays([1, 0])).beta, 4)  # ln 9
     2.1972
@@ -50,11 +63,14 @@ def log_likelihood(
 ) -> float:
     """Σ count · log q at β and these `parameters`, where q is the play that `fit` would use.
 
+    The other arguments are those of `fit`, and so are the errors. The result is −inf if an observed
+    action has probability 0.
+
     >>> round(log_likelihood([[3, 1]], Game.from_arrays([1, 0]), beta=0), 4)  # -4 ln 2
     -2.7726
     """
-    settings = Settings(method=method, branch=branch)
-    return likelihood_of(_choices(data, game, columns), beta, parameters or {}, settings)
+    options = FitOptions(method=method, branch=branch)
+    return likelihood_of(_choices(data, game, columns), beta, parameters or {}, options)
 
 
 def _choices(data: Data, game: Game | None, columns: Mapping[str, str] | None = None) -> Choices:

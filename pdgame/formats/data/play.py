@@ -4,15 +4,14 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from pdgame.core.arrays import Ints
 from pdgame.core.errors import InputError
-from pdgame.core.messages import counted, listed, located, quoted, suggestion
+from pdgame.core.messages import counted, listed, located, quoted
 from pdgame.formats.data.columns import counts_header, hidden_counts
+from pdgame.formats.data.labels import GameLabels, Labels, as_number
 from pdgame.formats.text.files import FilePath, read_text, source_name
 from pdgame.formats.text.labels import fold
 from pdgame.formats.text.numbers import parse_number
@@ -73,71 +72,18 @@ def _for_all(pooled: Profile, places: Ints, game: Game) -> Profile:
     return Profile(pooled.flat[places], game.payoffs.first)
 
 
-class Labels:
-    """Finds a label as it may come back from a spreadsheet, unless two would then be the same."""
-
-    def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = labels
-        self._exact = {label: k for k, label in enumerate(labels)}
-
-    def find(self, text: str) -> int | None:
-        if text not in self._exact and re.match(r"'[-=+@]", text):
-            text = text[1:]  # The apostrophe stops a spreadsheet from running it as a formula.
-        if text in self._exact:
-            return self._exact[text]
-        for key, positions in self._loose:
-            if (position := positions.get(key(text))) is not None:
-                return position
-        return None
-
-    @cached_property
-    def _loose(self) -> list[tuple[Callable[[str], Hashable], dict[Hashable, int | None]]]:
-        keys: list[Callable[[str], Hashable]] = [str.strip, fold, _as_number]
-        indexes = []
-        for key in keys:
-            positions: dict[Hashable, int | None] = {None: None}
-            for k, name in enumerate(map(key, self._labels)):
-                positions[name] = None if name in positions else k
-            indexes.append((key, positions))
-        return indexes
-
-
-def _as_number(text: str) -> float | None:
-    ambiguous = re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text)
-    return None if ambiguous else parse_number(text.replace(",", "."))
-
-
-class _Tally:
+class _Tally(GameLabels):
     def __init__(self, game: Game) -> None:
-        self.game = game
+        super().__init__(game)
         self.weights = Profile(np.zeros(game.payoffs.size), game.payoffs.first)
-        self._players = Labels(game.players)
-        self._labels_by_id: dict[int, tuple[Sequence[str], Labels]] = {}
-
-    def action(self, player: int, label: str) -> int | None:
-        labels = self.game.actions[player]
-        if id(labels) not in self._labels_by_id:  # Players mostly share one object.
-            self._labels_by_id[id(labels)] = labels, Labels(labels)
-        return self._labels_by_id[id(labels)][1].find(label)
-
-    def player(self, name: str) -> int:
-        player = 0 if self.game.payoffs.is_pooled else self._players.find(name)
-        if player is None:
-            advice = suggestion(name, self.game.players)
-            raise InputError(f"the game has no player {quoted(name)}. {advice}")
-        return player
 
     def add(self, player: int, label: str, weight: float) -> None:
-        action = self.action(player, label)
-        if action is None:
-            advice = suggestion(label, self.game.actions[player])
-            name = quoted(self.game.players[player])
-            raise InputError(f"{name} has no action {quoted(label)}. {advice}")
+        place = self.place(player, label)
         if not 0 <= weight <= MAX_WEIGHT:
             raise InputError(
                 f"a count or probability must be from 0 to {MAX_WEIGHT:g}. Found {weight:g}."
             )
-        self.weights.flat[self.game.payoffs.first[player] + action] += weight
+        self.weights.flat[place] += weight
 
     def finish(self) -> Profile:
         totals = np.add.reduceat(self.weights.flat, self.game.payoffs.first[:-1])
@@ -224,7 +170,7 @@ def _add_wide(tally: _Tally, table: Table) -> None:
             column = columns.find(f"'{heading}") if column is None else column
             if column is None:
                 raise table.header.error(f"there is no column {quoted(heading)}.")
-            if (weight := _as_number(row.cells[column])) is None:
+            if (weight := as_number(row.cells[column])) is None:
                 raise row.error(f"the column {quoted(heading)} must hold a probability.")
             tally.add(player, label, weight)
 
@@ -234,11 +180,8 @@ def _check_one_treatment(table: Table, game: Game) -> None:
     for name in ("game", *game.parameters):
         is_free = fold(name) not in ("player", "action", "beta", *_WEIGHT_COLUMNS)
         if is_free and name in table.header.cells:
-            position = table.header.cells.index(name)
-            if (
-                len({_as_number(row.cells[position]) or row.cells[position] for row in table.rows})
-                > 1
-            ):
+            cells = (row.cells[table.header.cells.index(name)] for row in table.rows)
+            if len({as_number(cell) or cell for cell in cells}) > 1:
                 raise InputError(
                     f"the rows are for several values of {quoted(name)}. Keep those for one, or "
                     "use fit, which takes several treatments. If it holds counts, name it 'count'."

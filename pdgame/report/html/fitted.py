@@ -15,8 +15,8 @@ from pdgame.equilibrium.refine import refine
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve
 from pdgame.estimation.choices import beta_unit
+from pdgame.estimation.model import FARTHEST
 from pdgame.estimation.result import Fit
-from pdgame.estimation.search.fisher_scoring import FARTHEST
 from pdgame.game.game import Game
 from pdgame.game.symmetry import symmetry_of
 

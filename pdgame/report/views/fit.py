@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdgame.core.messages import counted
-from pdgame.estimation.result import Alternative, Estimate, Fit, Prediction
+from pdgame.estimation.options import METHODS
+from pdgame.estimation.result import Alternative, Estimate, Fit, Prediction, label
 from pdgame.report.layout.columns import Row
 from pdgame.report.layout.numbers import brief
 from pdgame.report.layout.page import Page
@@ -15,11 +16,6 @@ from pdgame.report.layout.view import Record
 
 MOST_ROWS = 60  # Of observed and predicted play in a table.
 
-_METHODS = {
-    "mle": "Maximum likelihood",
-    "least-squares": "Least squares",
-    "empirical": "Empirical-payoff estimate",
-}
 _COLUMNS = ("name", "value", "std_error", "low", "high", "status", "log_likelihood", "choices")
 
 
@@ -29,12 +25,12 @@ def headline(fit: Fit) -> str:
     groups = f" by {counted(fit.groups, 'group')}" if fit.groups else ""
     several = len(fit.treatments) > 1
     place = counted(len(fit.treatments), "treatment") if several else fit.treatments[0].name
-    return f"{_METHODS[fit.method]}, from {choices}{groups} in {place}"
+    return f"{METHODS[fit.method]}, from {choices}{groups} in {place}"
 
 
 def estimate_rows(fit: Fit) -> list[list[str]]:
     """A heading, then a row for each estimate. The first column is a label."""
-    rows = [[_label(name), *_cells(estimate)] for name, estimate in fit.estimates.items()]
+    rows = [[label(name), *_cells(estimate)] for name, estimate in fit.estimates.items()]
     return [["Name", "Estimate", "Std. error", "95% interval"], *rows]
 
 
@@ -169,7 +165,7 @@ class SeparateFitsView:
             yield from ([key, *row] for row in _csv_rows(fit))
 
     def table(self, page: Page) -> Iterator[str]:
-        method = _METHODS[next(iter(self.fits.values())).method]
+        method = METHODS[next(iter(self.fits.values())).method]
         yield from page.paragraph(f"{method}, for each {self.column} on its own")
         yield ""
         rows = [[self.column, "Name", "Estimate", "Std. error", "95% interval", "Log-likelihood"]]
@@ -186,10 +182,6 @@ class SeparateFitsView:
             yield from page.paragraph(whose + paragraph)
 
 
-def _label(name: str) -> str:
-    return "β" if name == "beta" else f"β of {name[5:]}" if name.startswith("beta:") else name
-
-
 def _value(value: float) -> str:
     return "not identified" if math.isnan(value) else brief(value, 5)
 
@@ -204,7 +196,7 @@ def _cells(estimate: Estimate) -> list[str]:
 
 def _values(alternative: Alternative) -> str:
     return ", ".join(
-        f"{_label(name)} {'is' if math.isnan(value) else '='} {_value(value)}"
+        f"{label(name)} {'is' if math.isnan(value) else '='} {_value(value)}"
         for name, value in alternative.values.items()
     )
 
@@ -222,7 +214,7 @@ def _uncertainty(fit: Fit, *, compare: bool = True) -> Iterator[str]:
         if compare and not math.isnan(first.likelihood_interval[0]):
             text += (
                 " If choices were independent, the likelihood-ratio interval of "
-                f"{_label(name)} would be {_span(*first.likelihood_interval)}."
+                f"{label(name)} would be {_span(*first.likelihood_interval)}."
             )
         yield text
     elif fit.interval_method:
