@@ -42,10 +42,10 @@ from pdgame.learning.result import Learning as Learning
 from pdgame.learning.rounds import Learner as Learner
 from pdgame.learning.rounds import Round as Round
 from pdgame.learning.rules.calibration import Calibration as Calibration
-from pdgame.learning.rules.fictitious import FictitiousPlay as FictitiousPlay
-from pdgame.learning.rules.fictitious import SmoothFictitiousPlay as SmoothFictitiousPlay
-from pdgame.learning.rules.regret import RegretMatching as RegretMatching
-from pdgame.learning.rules.testing import RegretTesting as RegretTesting
+from pdgame.learning.rules.fictitious_play import FictitiousPlay as FictitiousPlay
+from pdgame.learning.rules.fictitious_play import SmoothFictitiousPlay as SmoothFictitiousPlay
+from pdgame.learning.rules.regret_matching import RegretMatching as RegretMatching
+from pdgame.learning.rules.regret_testing import RegretTesting as RegretTesting
 from pdgame.mean_field.network import network_problem as network_problem
 from pdgame.mean_field.problem import MeanFieldProblem as MeanFieldProblem
 from pdgame.mean_field.problem import meanfield_problem as meanfield_problem

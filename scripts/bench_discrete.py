@@ -17,7 +17,7 @@ from discrete_problems import black_box
 
 from pdgame.optimization.discrete.options import DiscreteOptions
 from pdgame.optimization.discrete.search import default_budget, search
-from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.incumbent import Incumbent
 
 BUDGET = 20_000
 # The defaults were not tuned on the last two.
@@ -34,14 +34,14 @@ NOISES = {"spin glass": 20, "SAT": 3, "NK landscape": 3, "channels": 10}
 
 
 def searches(problem, runs, budget=BUDGET, **options):
-    ledgers = [Ledger(problem, budget) for _ in range(runs)]
-    for seed, ledger in enumerate(ledgers):
-        search(ledger, np.random.default_rng(100 + seed), DiscreteOptions(**options))
-    return ledgers
+    incumbents = [Incumbent(problem, budget) for _ in range(runs)]
+    for seed, incumbent in enumerate(incumbents):
+        search(incumbent, np.random.default_rng(100 + seed), DiscreteOptions(**options))
+    return incumbents
 
 
 def best_costs(*args, **options):
-    return np.array([ledger.best_cost for ledger in searches(*args, **options)])
+    return np.array([incumbent.best_cost for incumbent in searches(*args, **options)])
 
 
 def annealing(problem, runs, repeats=1, refresh=False):
@@ -123,10 +123,10 @@ def variants():
 def satisfy():
     header("Planted 3-SAT, 200 variables, 760 clauses", "satisfied", "median sweeps", "most")
     formulas = [problems.planted_sat(np.random.default_rng(seed)) for seed in range(1, 51)]
-    ledgers = [searches(formula, 1, default_budget(formula))[0] for formula in formulas]
-    solved, sweeps = sum(x.best_cost == 0 for x in ledgers), [x.evaluations for x in ledgers]
-    row(f"{solved} of {len(ledgers)}", np.median(sweeps), max(sweeps))
-    yield "planted 3-SAT: all satisfied", solved == len(ledgers)
+    incumbents = [searches(formula, 1, default_budget(formula))[0] for formula in formulas]
+    solved, sweeps = sum(x.best_cost == 0 for x in incumbents), [x.evaluations for x in incumbents]
+    row(f"{solved} of {len(incumbents)}", np.median(sweeps), max(sweeps))
+    yield "planted 3-SAT: all satisfied", solved == len(incumbents)
 
 
 def cpu_timed(function, *args, **kwargs):

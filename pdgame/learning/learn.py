@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from pdgame.core.arrays import Floats
-from pdgame.core.deadline import Deadline
+from pdgame.core.deadline import Deadline, Progress, out_of_time
 from pdgame.core.errors import InputError, OutOfTimeError
-from pdgame.core.messages import check_choice
+from pdgame.core.messages import argument, check_choice
 from pdgame.core.seeds import checked_seed, checked_whole
 from pdgame.equilibrium.betas import Beta, refuse_models
 from pdgame.game.game import Game, check_game
 from pdgame.game.labels import Names, Repeated
 from pdgame.learning.loop import row_width
-from pdgame.learning.result import History, Learning, Run
+from pdgame.learning.result import History, Learning, LearningRun
 from pdgame.learning.rules.calibration import Calibration
-from pdgame.learning.rules.fictitious import SmoothFictitiousPlay
+from pdgame.learning.rules.fictitious_play import SmoothFictitiousPlay
 from pdgame.learning.rules.named import Followed, Rules, followed
-from pdgame.learning.rules.testing import RegretTesting
-from pdgame.learning.run import Plan, run_once
+from pdgame.learning.rules.regret_testing import RegretTesting
+from pdgame.learning.run import LearningOptions, run_once
 from pdgame.learning.stakes import player_betas, stakes_of
 
 FEEDBACKS = ("sampled", "expected")
@@ -44,7 +44,7 @@ def learn(
     every: int | None = None,
     on_rounds: Callable[[int, History], None] | None = None,
     time_limit: float | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> Learning:
     """Let the players adapt by a rule, or by a mapping from players ("*" for the rest) to rules.
@@ -70,33 +70,30 @@ def learn(
     if not 0 < near < 1:
         raise InputError(f"near is a share of the payoff range, between 0 and 1, got {near}.")
     feedback = _feedback(feedback, rules)
-    deadline = Deadline(time_limit)
+    deadline = Deadline(time_limit, progress)
     stakes, betas = stakes_of(game.payoffs), _betas(game, rules)
     room = max(_HISTORY_CELLS // (runs * row_width(game.payoffs)), 2)
     spacing = math.ceil(rounds / min(room, _HISTORY_ROWS))
     if every is None:
         every = math.ceil(rounds / room) if on_rounds else spacing
     every = checked_whole("every", every, 1, 10**15)
-    plan = Plan(
+    options = LearningOptions(
         game, stakes.profiles, rules, rounds, feedback == "sampled", near, near * stakes.ranges,
         betas[:0] if np.isnan(betas).any() else betas, every, math.ceil(spacing / every),
     )  # fmt: skip
-    finished: list[Run] = []
+    finished: list[LearningRun] = []
 
     def tick(done: int, history: History) -> None:
         if on_rounds and len(history.rows):
             on_rounds(seed + len(finished), history)
-        if progress:
-            progress((len(finished) + done / rounds) / runs)
-        if deadline.is_over and (done < rounds or len(finished) + 1 < runs):
+        share = (len(finished) + done / rounds) / runs
+        if not deadline.tick(share) and share < 1:
             which = f" of run {len(finished) + 1} of {runs}" if runs > 1 else ""
-            raise OutOfTimeError(
-                f"ran out of time at round {done:,} of {rounds:,}{which}. "
-                "Ask for fewer rounds, or raise --time-limit."
-            )
+            where = f"at round {done:,} of {rounds:,}{which}"
+            raise OutOfTimeError(out_of_time(where, "ask for fewer rounds"))
 
     for number in range(runs):
-        finished.append(run_once(plan, seed + number, tick))
+        finished.append(run_once(options, seed + number, tick))
     warnings = tuple(_warnings(rounds, periods, beta is not None and bool(np.isnan(betas).all())))
     return Learning(
         game, tuple(rules), rounds, feedback, near, stakes.ranges, betas, tuple(finished), warnings
@@ -141,5 +138,6 @@ def _warnings(rounds: int, periods: Sequence[int], is_beta_unused: bool) -> Iter
     if periods and rounds < 100 * max(periods):
         yield (
             f"regret testing is a random search that tries one strategy in {max(periods):,} "
-            f"rounds, and it had time for {math.ceil(rounds / max(periods)):,}. Raise --rounds."
+            f"rounds, and it had time for {math.ceil(rounds / max(periods)):,}. "
+            f"Raise {argument('rounds')}."
         )

@@ -11,9 +11,9 @@ from pdgame.compiled import Entry, borrow, inlined_kernel, kernel, kernel_method
 from pdgame.core.arrays import Floats, Ints
 from pdgame.game.packed.values import pass_seconds, pure_gains
 from pdgame.game.payoffs import Payoffs
-from pdgame.learning.payoffs import mixed_gains
+from pdgame.learning.gains import mixed_gains
 from pdgame.learning.rounds import Both, Learner, Round
-from pdgame.learning.tally import NEAR_NASH, ROUNDS, Judge, Tally, add_round, measure
+from pdgame.learning.tally import NEAR_NASH, ROUNDS, Criteria, Tally, add_round, measure
 
 # The first columns of a row of the record. Then come the strategies, their means, and the actions.
 COLUMNS = (
@@ -42,10 +42,10 @@ class Loop:
 
     def __init__(
         self, kernels: Sequence[Any], others: Sequence[Learner], now: Round, tally: Tally,
-        judge: Judge, rounds: int,
+        criteria: Criteria, rounds: int,
     ) -> None:  # fmt: skip
         self._inside: Learner = functools.reduce(Both, kernels) if kernels else _Nobody(0, 0.0)
-        self._others, self._state = others, (now, tally, judge)
+        self._others, self._state = others, (now, tally, criteria)
         seconds = sum(learner.seconds for learner in kernels) + 2 * pass_seconds(now.terms)
         seconds += 4e-6 * len(now.strategies)
         self._seconds = 0.0 if others and seconds < _CALL_SECONDS else seconds * rounds
@@ -64,7 +64,9 @@ class Loop:
 
 
 @functools.cache
-def _entry(kinds: tuple[type, ...]) -> "Entry[[Learner, Round, Tally, Judge, Record, int], None]":
+def _entry(
+    kinds: tuple[type, ...],
+) -> "Entry[[Learner, Round, Tally, Criteria, Record, int], None]":
     """Each mixture of rules is compiled on its own, under a name that tells if it is cached."""
     name = "_".join(["play", *(kind.__name__.strip("_") for kind in kinds)])
     function = FunctionType(_play_rounds.__code__, globals(), name)
@@ -73,18 +75,23 @@ def _entry(kinds: tuple[type, ...]) -> "Entry[[Learner, Round, Tally, Judge, Rec
 
 
 def _play_rounds(
-    learners: Learner, this_round: Round, sums: Tally, judging: Judge, record: Record, rounds: int
+    learners: Learner, this_round: Round, sums: Tally, tests: Criteria, record: Record, rounds: int
 ) -> None:
-    learner, now, tally, judge = borrow(learners), borrow(this_round), borrow(sums), borrow(judging)
+    learner, now, tally, criteria = (
+        borrow(learners),
+        borrow(this_round),
+        borrow(sums),
+        borrow(tests),
+    )
     due = record.every - int(tally.counts[ROUNDS]) % record.every
     for _ in range(rounds):
         learner.choose(now)
         _play(now)
-        add_round(now, tally, judge)
+        add_round(now, tally, criteria)
         learner.observe(now)
         due -= 1
         if not due or tally.counts[ROUNDS] == record.last:
-            _write_row(now, tally, judge, record.rows[record.written[0]])
+            _write_row(now, tally, criteria, record.rows[record.written[0]])
             record.written[0], due = record.written[0] + 1, record.every
 
 
@@ -111,16 +118,16 @@ def _play(now: Round) -> None:
 
 
 @kernel
-def _write_row(now: Round, tally: Tally, judge: Judge, row: Floats) -> None:
-    measure(now, tally, judge)
+def _write_row(now: Round, tally: Tally, criteria: Criteria, row: Floats) -> None:
+    measure(now, tally, criteria)
     row[0] = tally.counts[ROUNDS]
     for k in range(4):
         row[1 + k] = -np.inf
         for i in range(len(now.actions)):
-            row[1 + k] = max(row[1 + k], judge.figures[i, k])
+            row[1 + k] = max(row[1 + k], criteria.figures[i, k])
     row[5], row[6], row[7] = (
         now.miscalibration[0] / row[0],
-        judge.verdict[0],
+        criteria.verdict[0],
         tally.counts[NEAR_NASH],
     )
     for a in range(len(now.strategies)):

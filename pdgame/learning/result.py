@@ -60,7 +60,7 @@ class Forecasting(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class LearningRun:
     """One run. Its seed repeats it."""
 
     seed: int
@@ -92,7 +92,7 @@ class Learning:
     near: float  # The share of each player's range that counts as near.
     ranges: Floats
     betas: Floats  # nan for a player whose rule has none.
-    runs: tuple[Run, ...]
+    runs: tuple[LearningRun, ...]
     warnings: tuple[str, ...]
 
     @property

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdgame.compiled import kernel_methods
-from pdgame.core.arrays import Floats, Ints, as_floats
-from pdgame.core.errors import InputError
+from pdgame.core.arrays import Floats, Ints, checked_distribution
 from pdgame.game.game import Game
 from pdgame.game.packed.terms import Terms
 
@@ -32,13 +31,8 @@ class Round(NamedTuple):
 
     def play(self, player: int, weights: ArrayLike) -> None:
         """Make a player's strategy proportional to these weights, one for each action."""
-        own, array = self._part(self.strategies, player), as_floats(weights)
-        if array.shape != own.shape or not (array.min() >= 0 and 0 < array.sum() < np.inf):
-            raise InputError(
-                f"the rule of player {player} must give {len(own)} weights, none negative and "
-                f"not all 0. Got {weights!r:.80}."
-            )
-        own[:] = array / array.sum()
+        own = self._part(self.strategies, player)
+        own[:] = checked_distribution(f"the weights of player {player}", weights, len(own))
 
     def values(self, player: int) -> Floats:
         """What each of a player's actions would have earned in this round."""

@@ -14,28 +14,31 @@ from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 from pdgame.learning.forecasts.state import block_error, calibration
 from pdgame.learning.loop import Loop, Record, row_width
-from pdgame.learning.result import Diagnostics, Forecasting, History, Run
+from pdgame.learning.result import Diagnostics, Forecasting, History, LearningRun, Verdict
 from pdgame.learning.rounds import BuiltIn, Learner, new_round
 from pdgame.learning.rules.named import Followed
 from pdgame.learning.rules.responders import Responders
 from pdgame.learning.tally import (
+    CE_GAP,
+    CORRELATION,
+    NASH_GAP,
     NEAR_LOGIT,
     NEAR_NASH,
     ROUNDS,
     Tally,
-    new_judge,
+    new_criteria,
     new_tally,
     player_figures,
 )
-from pdgame.learning.verdict import verdict_of
 
+_SETTLED_SHARE = 0.8  # Of the rounds, that must be near an equilibrium.
 _SLICE_SECONDS = 0.1
 _SLICE_CELLS = 500_000  # Of the record.
 _MOST_REFINED = 5_000  # Actions, up to which the nearby logit equilibrium is looked for.
 
 
 @dataclass(frozen=True)
-class Plan:
+class LearningOptions:
     """All that the runs share."""
 
     game: Game
@@ -50,46 +53,74 @@ class Plan:
     thinning: int  # Rows of the record between those kept as history.
 
 
-def run_once(plan: Plan, seed: int, tick: Callable[[int, History], None]) -> Run:
+def run_once(
+    options: LearningOptions, seed: int, tick: Callable[[int, History], None]
+) -> LearningRun:
     """`tick` is told the rounds played so far, and the rows recorded since its last call."""
-    game, rng = plan.game, np.random.default_rng(seed)
+    game, rng = options.game, np.random.default_rng(seed)
     first, players = game.payoffs.first, len(game.players)
-    tally, judge = new_tally(first), new_judge(first, plan.limits, plan.betas, plan.near)
-    started = [(rule, rule(game, own, rng)) for rule, own in plan.rules]
+    tally, criteria = (
+        new_tally(first),
+        new_criteria(first, options.limits, options.betas, options.near),
+    )
+    started = [(rule, rule(game, own, rng)) for rule, own in options.rules]
     kernels = [learner for rule, learner in started if isinstance(rule, BuiltIn)]
     others = [learner for rule, learner in started if not isinstance(rule, BuiltIn)]
-    now = new_round(game.payoffs.packed, plan.profiles, rng, is_sampled=plan.is_sampled)
-    loop = Loop(kernels, others, now, tally, judge, plan.rounds)
+    now = new_round(game.payoffs.packed, options.profiles, rng, is_sampled=options.is_sampled)
+    loop = Loop(kernels, others, now, tally, criteria, options.rounds)
 
     width = row_width(game.payoffs)
     room = max(_SLICE_CELLS // width, 1)
-    record = Record(plan.every, plan.rounds, np.empty((room + 1, width)), np.zeros(1, np.int64))
+    record = Record(
+        options.every, options.rounds, np.empty((room + 1, width)), np.zeros(1, np.int64)
+    )
     kept, done, size, halves = [], 0, 1, []
-    for stop in (plan.rounds // 2, plan.rounds):
+    for stop in (options.rounds // 2, options.rounds):
         while done < stop:
-            count, start = min(size, stop - done, room * plan.every), time.monotonic()
+            count, start = min(size, stop - done, room * options.every), time.monotonic()
             record.written[0] = 0
             loop.play(count, record)
             pace = _SLICE_SECONDS / max(time.monotonic() - start, 1e-6)
             done, size = done + count, max(int(count * min(pace, 8)), 1)
             rows = record.rows[: record.written[0]].copy()
-            is_kept = (rows[:, 0] % (plan.every * plan.thinning) == 0) | (rows[:, 0] == plan.rounds)
+            is_kept = (rows[:, 0] % (options.every * options.thinning) == 0) | (
+                rows[:, 0] == options.rounds
+            )
             kept += [rows[is_kept]] if is_kept.any() else []
             tick(done, History(rows, players))
         halves.append(Tally(*map(np.copy, tally)))
 
     late = halves[1].minus(halves[0])
-    overall, figures = player_figures(now, tally, judge), player_figures(now, late, judge)
+    overall, figures = player_figures(now, tally, criteria), player_figures(now, late, criteria)
     rounds = late.counts[ROUNDS]
     near_nash = float(late.counts[NEAR_NASH] / rounds)
-    near_logit = float(late.counts[NEAR_LOGIT] / rounds) if len(plan.betas) else None
+    near_logit = float(late.counts[NEAR_LOGIT] / rounds) if len(options.betas) else None
     mean = late.strategies / rounds
-    return Run(
-        seed, verdict_of(near_nash, near_logit, figures, plan.limits), Profile(mean, first),
+    return LearningRun(
+        seed, verdict_of(near_nash, near_logit, figures, options.limits), Profile(mean, first),
         late.payoffs / rounds, near_nash, near_logit, _largest(figures), _largest(overall),
-        overall[:, :4], _nearby_logit(game, plan.betas, mean), _forecasting(kernels, players),
+        overall[:, :4], _nearby_logit(game, options.betas, mean), _forecasting(kernels, players),
         History(np.concatenate(kept), players),
     )  # fmt: skip
+
+
+def verdict_of(
+    share_near_nash: float, share_near_logit: float | None, figures: Floats, limits: Floats
+) -> Verdict:
+    """Rounds are judged first: they may switch among equilibria, whose average is none.
+
+    Averages can look like Nash when joint play is not even a correlated equilibrium, so they count
+    only if it is one, and the players draw as if independently. They must meet half the limit of a
+    single round, as averaging has removed the noise.
+    """
+    if share_near_logit is not None and share_near_logit >= _SETTLED_SHARE:
+        return "logit"
+    if share_near_nash >= _SETTLED_SHARE:
+        return "nash"
+    is_small = (figures / limits[:, None]).max(axis=0) <= 0.5
+    if not is_small[CE_GAP]:
+        return "cycling"
+    return "nash-on-average" if is_small[NASH_GAP] and is_small[CORRELATION] else "correlated"
 
 
 def _largest(figures: Floats) -> Diagnostics:

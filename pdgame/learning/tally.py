@@ -12,7 +12,7 @@ from pdgame.compiled import Entry, borrow, inlined_kernel, kernel
 from pdgame.core.arrays import Floats, Ints, offsets
 from pdgame.core.errors import InputError
 from pdgame.game.packed.values import pass_seconds
-from pdgame.learning.payoffs import largest, logit_gap, mixed_gains
+from pdgame.learning.gains import largest, logit_gap, mixed_gains
 from pdgame.learning.rounds import Round
 
 MOST_REGRETS = 20_000_000  # Pairs of actions of one player, summed over the players.
@@ -26,7 +26,7 @@ ROUNDS, NEAR_NASH, NEAR_LOGIT = range(3)
 class Tally(NamedTuple):
     """Sums over rounds. The difference of two is the tally of the rounds between them."""
 
-    regrets: Floats  # Player i's matrix starts at `Judge.regret_start[i]`.
+    regrets: Floats  # Player i's matrix starts at `Criteria.regret_start[i]`.
     seen: Floats
     strategies: Floats
     payoffs: Floats
@@ -36,7 +36,7 @@ class Tally(NamedTuple):
         return Tally(*map(np.subtract, self, earlier))
 
 
-class Judge(NamedTuple):
+class Criteria(NamedTuple):
     """What it takes to say whether a round is near an equilibrium, and scratch."""
 
     regret_start: Ints
@@ -60,18 +60,18 @@ def new_tally(first: Ints) -> Tally:
     return Tally(*map(np.zeros, (pairs, first[-1], first[-1], len(first) - 1, 3)))
 
 
-def new_judge(first: Ints, limits: Floats, betas: Floats, near: float) -> Judge:
+def new_criteria(first: Ints, limits: Floats, betas: Floats, near: float) -> Criteria:
     """Near logit, a response would add at most half the limit, and is within `5 near` nats."""
     sizes = np.diff(first)
     logit_limits = np.minimum(betas * limits / 2, 5 * near) + 1e-12 if len(betas) else betas
-    return Judge(
+    return Criteria(
         offsets(sizes**2), limits, betas, logit_limits, np.full(first[-1], np.nan), np.zeros(3),
         np.empty(first[-1]), np.empty(sizes.max()), np.empty((len(sizes), 5)),
     )  # fmt: skip
 
 
 @inlined_kernel
-def add_round(now: Round, tally: Tally, judge: Judge) -> None:
+def add_round(now: Round, tally: Tally, criteria: Criteria) -> None:
     first, changed, is_pure = now.first, False, True
     for i in range(len(now.actions)):
         low, count = first[i], first[i + 1] - first[i]
@@ -79,52 +79,56 @@ def add_round(now: Round, tally: Tally, judge: Judge) -> None:
         for j in range(count):
             strategy, weight = now.strategies[low + j], now.seen[low + j]
             changed, is_pure = (
-                changed | (strategy != judge.judged[low + j]),
+                changed | (strategy != criteria.judged[low + j]),
                 is_pure & (strategy == weight),
             )
-            judge.judged[low + j] = strategy
+            criteria.judged[low + j] = strategy
             tally.strategies[low + j] += strategy
             if weight > 0:
                 tally.seen[low + j] += weight
-                row, gains = tally.regrets[judge.regret_start[i] + j * count :], now.gains[low:]
+                row, gains = tally.regrets[criteria.regret_start[i] + j * count :], now.gains[low:]
                 for k in range(count):
                     row[k] += weight * (gains[k] - gains[j])
     if changed:
-        _judge(now, judge, is_pure)
+        _judge(now, criteria, is_pure)
     tally.counts[ROUNDS] += 1
-    tally.counts[NEAR_NASH] += judge.verdict[NEAR_NASH]
-    tally.counts[NEAR_LOGIT] += judge.verdict[NEAR_LOGIT]
+    tally.counts[NEAR_NASH] += criteria.verdict[NEAR_NASH]
+    tally.counts[NEAR_LOGIT] += criteria.verdict[NEAR_LOGIT]
 
 
 @kernel
-def _judge(now: Round, judge: Judge, was_seen: bool) -> None:
+def _judge(now: Round, criteria: Criteria, was_seen: bool) -> None:
     """If the strategies are what the players saw, their gains are known already."""
-    first, gap, is_nash, is_logit = now.first, 0.0, True, len(judge.betas) > 0
+    first, gap, is_nash, is_logit = now.first, 0.0, True, len(criteria.betas) > 0
     for i in range(len(now.actions)):
-        gains = now.gains[first[i] :] if was_seen else judge.gains[:]
+        gains = now.gains[first[i] :] if was_seen else criteria.gains[:]
         if not was_seen:
             mixed_gains(now, i, now.strategies, gains)
         own = largest(gains, first[i + 1] - first[i])
-        gap, is_nash = max(gap, own), is_nash and own <= judge.nash_limits[i]
+        gap, is_nash = max(gap, own), is_nash and own <= criteria.nash_limits[i]
         if is_logit:
             strategy = now.strategies[first[i] : first[i + 1]]
-            divergence = logit_gap(strategy, gains, judge.betas[i], judge.mean)
-            is_logit = divergence <= judge.logit_limits[i]
-    judge.verdict[0], judge.verdict[NEAR_NASH], judge.verdict[NEAR_LOGIT] = gap, is_nash, is_logit
+            divergence = logit_gap(strategy, gains, criteria.betas[i], criteria.mean)
+            is_logit = divergence <= criteria.logit_limits[i]
+    criteria.verdict[0], criteria.verdict[NEAR_NASH], criteria.verdict[NEAR_LOGIT] = (
+        gap,
+        is_nash,
+        is_logit,
+    )
 
 
 @kernel
-def measure(now: Round, tally: Tally, judge: Judge) -> None:
-    """Fill in `judge.figures`.
+def measure(now: Round, tally: Tally, criteria: Criteria) -> None:
+    """Fill in `criteria.figures`.
 
     The last column is how far R is from what it would be if the players had drawn independently
     from their average play: the largest Σ_j |difference in R(j, k)|.
     """
-    first, rounds, mean, gains = now.first, tally.counts[ROUNDS], judge.mean, judge.gains
+    first, rounds, mean, gains = now.first, tally.counts[ROUNDS], criteria.mean, criteria.gains
     for a in range(len(mean)):
         mean[a] = tally.seen[a] / rounds
     for i in range(len(now.actions)):
-        count, regrets = first[i + 1] - first[i], tally.regrets[judge.regret_start[i] :]
+        count, regrets = first[i + 1] - first[i], tally.regrets[criteria.regret_start[i] :]
         mixed_gains(now, i, mean, gains)
         external, internal, ce_gap, correlation = -np.inf, 0.0, 0.0, 0.0
         for k in range(count):
@@ -135,17 +139,17 @@ def measure(now: Round, tally: Tally, judge: Judge) -> None:
                 apart += abs(regret - mean[first[i] + j] * (gains[k] - gains[j]))
             external, correlation = max(external, total), max(correlation, apart)
             internal, ce_gap = max(internal, best), ce_gap + best
-        row = judge.figures[i]
+        row = criteria.figures[i]
         row[EXTERNAL], row[INTERNAL], row[CE_GAP] = external, internal, ce_gap
         row[NASH_GAP], row[CORRELATION] = largest(gains, count), correlation
 
 
-def player_figures(now: Round, tally: Tally, judge: Judge) -> Floats:
+def player_figures(now: Round, tally: Tally, criteria: Criteria) -> Floats:
     """A row for each player, with the columns of `measure`."""
-    _measure.sized(pass_seconds(now.terms) + 2e-6 * len(tally.regrets))(now, tally, judge)
-    return judge.figures.copy()
+    _measure.sized(pass_seconds(now.terms) + 2e-6 * len(tally.regrets))(now, tally, criteria)
+    return criteria.figures.copy()
 
 
 @Entry
-def _measure(now: Round, tally: Tally, judge: Judge) -> None:
-    measure(borrow(now), borrow(tally), borrow(judge))
+def _measure(now: Round, tally: Tally, criteria: Criteria) -> None:
+    measure(borrow(now), borrow(tally), borrow(criteria))

@@ -71,6 +71,10 @@ class Network:
         """Outputs of the network, in the units of the target."""
         return np.asarray(self.centres[-1] + self.scales[-1] * s)
 
+    def rmse(self, s: Floats) -> float:
+        """The root mean squared error of these outputs, in the units of the target."""
+        return float(np.sqrt(np.mean((self.in_units(s) - self.targets) ** 2)))
+
     def predict(self, neurons: Floats, inputs: ArrayLike | Mapping[str, ArrayLike]) -> Floats:
         if hasattr(inputs, "keys"):
             columns: Any = inputs
@@ -91,7 +95,7 @@ class Network:
 
 
 @dataclass(frozen=True, eq=False)
-class _Bowl:
+class _Quadratic:
     """½ Σ weight × (x − centre)²: a normal prior's potential, or minus a squared error."""
 
     what: str
@@ -148,10 +152,10 @@ def network_problem(
     return MeanFieldProblem(
         variables=tuple(map(Variable, ["c", *weights, "b"])),
         beta=checked_beta(beta),
-        potential=_Bowl("the prior potential", np.zeros(width + 2), spreads**-2.0),
+        potential=_Quadratic("the prior potential", np.zeros(width + 2), spreads**-2.0),
         payoff=None,
         features=network,
-        interaction=_Bowl("the squared error", scaled, np.full(count, -1 / count)),
+        interaction=_Quadratic("the squared error", scaled, np.full(count, -1 / count)),
         network=network,
         title=title,
     )

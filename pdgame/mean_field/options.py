@@ -1,37 +1,38 @@
-"""What every method is given."""
+"""The options of a run, and what else every method is given."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from pdgame.core.deadline import Deadline
-from pdgame.core.errors import OutOfTimeError
 from pdgame.mean_field.problem import MeanFieldProblem
-from pdgame.mean_field.result import Settings
 
 MAX_STEPS = 1_000_000
 MAX_WORK = 5e11  # Numbers computed in one run: about a quarter of an hour.
 
 
+class MeanFieldOptions(NamedTuple):
+    """The sizes of a run. Steps that were chosen for it are given as they ended."""
+
+    step: float | None = None  # h
+    langevin_step: float | None = None  # τ
+    particles: int | None = None
+    chains: int | None = None
+    inner_steps: int | None = None
+    steps: int | None = None
+    starts: int | None = None
+    tolerance: float | None = None  # On the certificate.
+
+
 @dataclass(frozen=True, eq=False)
-class Job:
+class MeanFieldRun:
+    """One call of `meanfield`, once it is checked."""
+
     problem: MeanFieldProblem
     beta: float
     method: str
-    asked: Settings  # None where the method is to choose.
+    asked: MeanFieldOptions  # None where the method is to choose.
     seed: int
     rng: np.random.Generator
     deadline: Deadline
-    progress: Callable[[float], None] | None
-
-    def tick(self, share: float | None = None) -> None:
-        """Report progress, and stop if the time is up."""
-        if self.progress and share is not None:
-            self.progress(min(share, 1.0))
-        if self.deadline.is_over:
-            done = "before the first step" if share is None else f"about {share:.0%} of the way"
-            smaller = "grid points" if self.method == "grid" else "--particles"
-            raise OutOfTimeError(
-                f"ran out of time {done}. Raise --time-limit, or try a lower β or fewer {smaller}."
-            )

@@ -15,7 +15,7 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import InputError
-from pdgame.core.messages import quoted
+from pdgame.core.messages import argument, quoted
 from pdgame.mean_field.functions import (
     Function,
     PythonFunction,
@@ -175,7 +175,9 @@ def blocks(count: int, numbers_each: int) -> Iterator[slice]:
 
 def checked_beta(beta: float | None) -> float:
     if beta is None:
-        raise InputError("the problem has no β. Add a line such as beta: 2, or give --beta.")
+        raise InputError(
+            f"the problem has no β. Add a line such as beta: 2, or give {argument('beta')}."
+        )
     if not isinstance(beta, Real) or not 1e-100 <= beta <= 1e100:
         raise InputError(
             f"β must be one finite number above 0, got {beta!r}. As it nears 0, the answer "

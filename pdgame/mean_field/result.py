@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import InputError
+from pdgame.mean_field.options import MeanFieldOptions
 from pdgame.mean_field.problem import MeanFieldProblem
 
 
-class Moment(NamedTuple):
+class Snapshot(NamedTuple):
     """The distribution after some steps. What particles cannot give is NaN."""
 
     step: int
@@ -39,19 +40,6 @@ class Frame(NamedTuple):
     marginals: Sequence[Marginal]
 
 
-class Settings(NamedTuple):
-    """The sizes of a run. Steps that were chosen for it are given as they ended."""
-
-    step: float | None = None  # h
-    langevin_step: float | None = None  # τ
-    particles: int | None = None
-    chains: int | None = None
-    inner_steps: int | None = None
-    steps: int | None = None
-    starts: int | None = None
-    tolerance: float | None = None  # On the certificate.
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class MeanField:
     """The distribution that play reached, and the evidence needed to judge it."""
@@ -60,9 +48,9 @@ class MeanField:
     beta: float
     method: str
     seed: int
-    settings: Settings
+    settings: MeanFieldOptions
     status: str  # "converged", or "stopped" if the steps asked for ended before that.
-    history: Sequence[Moment]  # Evenly thinned if long. The last is the answer.
+    history: Sequence[Snapshot]  # Evenly thinned if long. The last is the answer.
     frames: Sequence[Frame]  # After 0, 1, 2, 4... steps, and last the answer.
     points: Floats | None  # A row for each node or particle. Without a pool there are none.
     masses: Floats | None
@@ -71,7 +59,7 @@ class MeanField:
     edge_mass: float | None = None
     value_error: float | None = None  # The estimated effect of the grid's spacing on V.
     grid_error: float | None = None  # The same for means and spreads, in standard deviations.
-    stationary: Sequence[Moment] = ()  # What several starts led to, the best first.
+    stationary: Sequence[Snapshot] = ()  # What several starts led to, the best first.
     stiffness: float | None = None  # κ. A step h is stable below 2/κ.
     acceptance: float | None = None  # Of the chains' moves, if they had a Metropolis test.
 
@@ -106,14 +94,14 @@ class MeanField:
         """C(m₀)·exp(−t) along the history: the flow's bound on the shortfall, if G is concave."""
         if not self.concave:
             return None
-        return self.history[0].certificate * np.exp([-moment.time for moment in self.history])
+        return self.history[0].certificate * np.exp([-snapshot.time for snapshot in self.history])
 
     @property
     def bound_held(self) -> bool | None:
         """Whether the steps kept within the flow's bound, which long ones need not."""
         if (bounds := self.bounds) is None:
             return None
-        values = np.array([moment.value for moment in self.history])
+        values = np.array([snapshot.value for snapshot in self.history])
         return bool((values[-1] - values <= bounds + 1e-12 * (1 + abs(values[-1]))).all())
 
     @property
@@ -149,10 +137,8 @@ class MeanField:
     @property
     def rmse(self) -> float | None:
         """A network's root mean squared error on its data, in the units of the target."""
-        if (network := self.problem.network) is None:
-            return None
-        errors = network.in_units(self.history[-1].features) - network.targets
-        return float(np.sqrt(np.mean(errors**2)))
+        network = self.problem.network
+        return network.rmse(self.history[-1].features) if network else None
 
     def predict(self, inputs: ArrayLike | Mapping[str, ArrayLike]) -> Floats:
         """A network's output at new inputs, given as rows or as columns by name."""
@@ -163,31 +149,31 @@ class MeanField:
         return self.problem.network.predict(self.points.T, inputs)
 
 
-class Diary:
-    """Keeps at most `room` evenly spaced moments of a run whose length is not known."""
+class ThinnedHistory:
+    """Keeps at most `room` evenly spaced snapshots of a run whose length is not known."""
 
     def __init__(self, room: int) -> None:
-        self.moments: list[Moment] = []
+        self.snapshots: list[Snapshot] = []
         self.frames: list[Frame] = []
         self._room, self._stride = room, 1
 
-    def wants_moment(self, step: int) -> bool:
+    def wants_snapshot(self, step: int) -> bool:
         return step % self._stride == 0
 
     @staticmethod
     def wants_frame(step: int) -> bool:
         return step & (step - 1) == 0
 
-    def add(self, moment: Moment) -> None:
-        self.moments.append(moment)
-        if len(self.moments) > self._room:
+    def add(self, snapshot: Snapshot) -> None:
+        self.snapshots.append(snapshot)
+        if len(self.snapshots) > self._room:
             # An even stride would hide a swing from one step to the next.
-            self.moments, self._stride = self.moments[::3], self._stride * 3
+            self.snapshots, self._stride = self.snapshots[::3], self._stride * 3
 
-    def closed(self, moment: Moment, frame: Frame) -> tuple[list[Moment], list[Frame]]:
+    def closed(self, snapshot: Snapshot, frame: Frame) -> tuple[list[Snapshot], list[Frame]]:
         """The history and the frames, each ending with the answer."""
         return (
-            [*(m for m in self.moments if m.step < moment.step), moment],
+            [*(m for m in self.snapshots if m.step < snapshot.step), snapshot],
             [*(f for f in self.frames if f.time < frame.time), frame],
         )
 

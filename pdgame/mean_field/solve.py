@@ -1,23 +1,22 @@
 """`meanfield`: check what is asked, choose a method, and run it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from numbers import Real
 
 import numpy as np
 
-from pdgame.core.deadline import Deadline
+from pdgame.core.deadline import Deadline, Progress
 from pdgame.core.errors import InputError
-from pdgame.core.messages import check_choice, quoted
+from pdgame.core.messages import argument, check_choice, quoted
 from pdgame.core.seeds import checked_seed, checked_whole
 from pdgame.mean_field.functions import Stated
 from pdgame.mean_field.grid.fictitious_play import play_on_grid
 from pdgame.mean_field.grid.quadrature import check_fits, misfit
-from pdgame.mean_field.options import MAX_STEPS, Job
+from pdgame.mean_field.options import MAX_STEPS, MeanFieldOptions, MeanFieldRun
 from pdgame.mean_field.particles.populations import LEAST_PARTICLES, MAX_PARTICLES
 from pdgame.mean_field.particles.simulation import play_with_particles
 from pdgame.mean_field.problem import MeanFieldProblem, checked_beta
-from pdgame.mean_field.result import MeanField, Settings
+from pdgame.mean_field.result import MeanField
 
 # The settings that each method has.
 METHODS = {
@@ -51,7 +50,7 @@ def meanfield(
     inner_steps: int | None = None,
     seed: int | None = None,
     time_limit: float | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> MeanField:
     """Find the distribution that is the Boltzmann response to itself.
 
@@ -69,15 +68,17 @@ def meanfield(
             "the problem must come from load_meanfield, meanfield_problem or network_problem, "
             f"got {type(problem).__name__}."
         )
-    deadline = Deadline(time_limit)
+    deadline = Deadline(time_limit, progress)
     beta, seed = checked_beta(problem.beta if beta is None else beta), checked_seed(seed)
     chosen = _method(problem, method)
-    asked = Settings(step, langevin_step, particles, chains, inner_steps, steps, starts, tolerance)
-    _check_settings(asked, chosen)
+    asked = MeanFieldOptions(
+        step, langevin_step, particles, chains, inner_steps, steps, starts, tolerance
+    )
+    _check_options(asked, chosen)
     problem = problem if start is None else problem.starting(start)
-    job = Job(problem, beta, chosen, asked, seed, np.random.default_rng(seed), deadline, progress)
+    run = MeanFieldRun(problem, beta, chosen, asked, seed, np.random.default_rng(seed), deadline)
     with np.errstate(all="ignore"):  # Each method looks for what is not finite, and says why.
-        result = play_on_grid(job) if chosen == "grid" else play_with_particles(job)
+        result = play_on_grid(run) if chosen == "grid" else play_with_particles(run)
     if method is None and chosen != "grid" and any(v.points for v in problem.variables):
         note = f"particles were used, as the problem does not fit on a grid: {misfit(problem)}."
         return replace(result, warnings=(note, *result.warnings))
@@ -94,25 +95,26 @@ def _method(problem: MeanFieldProblem, method: str | None) -> str:
     elif listed:
         raise InputError(
             f"particles move continuously, and {quoted(listed[0])} is a list of values. "
-            "Use --method grid, or give it a range."
+            f"Use {argument('method', 'grid')}, or give it a range."
         )
     return method
 
 
-def _check_settings(asked: Settings, method: str) -> None:
+def _check_options(asked: MeanFieldOptions, method: str) -> None:
     for name, value in asked._asdict().items():
         if value is None:
             continue
-        flag = "--" + name.replace("_", "-")
+        what = argument(name)
         if name not in METHODS[method]:
-            owners = " or ".join(other for other, own in METHODS.items() if name in own)
+            first, *rest = (other for other, own in METHODS.items() if name in own)
+            owners = " or ".join([argument("method", first), *rest])
             raise InputError(
-                f"{flag} has no use in the method {method}. Leave it out, or use --method {owners}."
+                f"{what} has no use in the method {method}. Leave it out, or use {owners}."
             )
         if name in _COUNTS:
-            checked_whole(flag, value, *_COUNTS[name])
+            checked_whole(what, value, *_COUNTS[name])
         else:
             most = 1 if name == "step" else 1e100
             if not isinstance(value, Real) or not 1e-100 <= float(value) <= most:
                 span = "above 0 and at most 1" if name == "step" else "finite and above 0"
-                raise InputError(f"{flag} must be {span}, got {value!r}. Leave it out if unsure.")
+                raise InputError(f"{what} must be {span}, got {value!r}. Leave it out if unsure.")

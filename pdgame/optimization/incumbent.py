@@ -1,4 +1,4 @@
-"""The running account of a search, which outlives an interrupt."""
+"""The best point so far, and the evaluations spent. It outlives an interrupt."""
 
 import math
 from typing import Any
@@ -11,14 +11,14 @@ from pdgame.core.deadline import NO_DEADLINE, Deadline
 from pdgame.problems.problem import Problem
 
 
-class Ledger:
+class Incumbent:
     """Counts evaluations against a budget, and keeps the best point that meets the constraints.
 
     A search evaluates through it, and stops when it is not `is_open`.
     """
 
     def __init__(self, problem: Problem, budget: int, deadline: Deadline = NO_DEADLINE) -> None:
-        self.problem, self.budget, self._deadline = problem, budget, deadline
+        self.problem, self.budget, self.deadline = problem, budget, deadline
         self.evaluations = self.failures = 0
         self.best: NDArray[Any] | None = None
         self.best_cost = math.inf
@@ -28,8 +28,9 @@ class Ledger:
 
     @property
     def is_open(self) -> bool:
-        """Whether there are evaluations and time left."""
-        return self._deadline.tick(self.beta) and self.evaluations < self.budget
+        """Whether there are evaluations and time left. Progress is the best value so far."""
+        left = self.budget - self.evaluations
+        return self.deadline.tick(self.problem.sign * self.best_cost + 0.0, left) and left > 0
 
     def evaluate(self, points: NDArray[Any]) -> Floats:
         """The points' costs, with nan for any that failed or were not finite."""

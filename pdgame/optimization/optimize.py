@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdgame.core.arrays import Floats
-from pdgame.core.deadline import Deadline
+from pdgame.core.deadline import Deadline, Progress
 from pdgame.core.errors import ConvergenceError, InputError, PdgameError
-from pdgame.core.messages import counted, quoted, suggestion
+from pdgame.core.messages import counted, flags, quoted, suggestion
 from pdgame.core.seeds import checked_seed, checked_whole
 from pdgame.optimization.continuous.options import ContinuousOptions
 from pdgame.optimization.discrete.options import DiscreteOptions
-from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.incumbent import Incumbent
 from pdgame.optimization.optimum import Interrupted, Optimum, Status
 from pdgame.problems.black_box import (
     BlackBox,
@@ -46,7 +46,7 @@ def optimize(
     seed: int | None = None,
     time_limit: float | None = None,
     jobs: int = 1,
-    progress: Callable[[Ledger], None] | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Optimum:
     """Find the best point of a problem, or of a function, in at most `budget` evaluations.
@@ -67,51 +67,45 @@ def optimize(
     if budget is None:
         budget = method.default_budget(problem, checked)
     budget, seed = checked_whole("the budget", budget, 1), checked_seed(seed)
-    run = _Run(problem, budget, time_limit, progress)
+    run = _Search(problem, budget, time_limit, progress)
     try:
-        run.search(lambda: method.search(run.ledger, np.random.default_rng(seed), checked))
+        run.search(lambda: method.search(run.incumbent, np.random.default_rng(seed), checked))
     except KeyboardInterrupt:
         run.stop("interrupted")
-        if run.ledger.best is None:
+        if run.incumbent.best is None:
             raise
         raise Interrupted(run.result(seed)) from None
     return run.result(seed)
 
 
-class _Run:
+class _Search:
     """A search, and under noise the evaluations of its answer that follow."""
 
     def __init__(
-        self,
-        problem: Problem,
-        budget: int,
-        time_limit: float | None,
-        progress: Callable[[Ledger], None] | None,
+        self, problem: Problem, budget: int, time_limit: float | None, progress: Progress | None
     ) -> None:
-        told = None if progress is None else lambda *_: progress(self.ledger)
-        deadline = Deadline(time_limit, told)
+        deadline = Deadline(time_limit, progress)
         self._box = problem.cost if isinstance(problem.cost, BlackBox) else None
         if self._box:
             self._box.deadline = deadline
         self._repeats = 0
         if problem.is_noisy:
             self._repeats = min(max(int(RESERVE * budget), 2), MOST_REPEATS, budget - 1)
-            deadline = Deadline(time_limit and (1 - RESERVE) * time_limit, told)
-        self.ledger: Ledger = Ledger(problem, budget - self._repeats, deadline)
-        self._search_deadline = deadline
+            deadline = Deadline(time_limit and (1 - RESERVE) * time_limit, progress)
+        self.incumbent = Incumbent(problem, budget - self._repeats, deadline)
         self._status: Status = "finished"
         self._is_repeating = False
         self._fresh: Floats = np.empty(0)
 
     def search(self, method: Callable[[], None]) -> None:
-        ledger = self.ledger
+        incumbent = self.incumbent
         try:
             method()
-            if ledger.evaluations < ledger.budget and self._search_deadline.is_over:
+            if incumbent.evaluations < incumbent.budget and incumbent.deadline.is_over:
                 self._status = "time-limit"
-            if self._repeats and ledger.best is not None:
+            if self._repeats and incumbent.best is not None:
                 self._is_repeating = True
-                self._fresh = ledger.problem.cost(np.tile(self._answer(), (self._repeats, 1)))
+                self._fresh = incumbent.problem.cost(np.tile(self._answer(), (self._repeats, 1)))
         except CutShortError:
             self.stop("time-limit")
 
@@ -122,54 +116,54 @@ class _Run:
         if self._is_repeating:
             self._fresh = costs
         elif len(costs):
-            self.ledger.failures += int(np.isnan(costs).sum())
-            self.ledger.record(points, costs)
+            self.incumbent.failures += int(np.isnan(costs).sum())
+            self.incumbent.record(points, costs)
 
     def result(self, seed: int) -> Optimum:
-        ledger, problem = self.ledger, self.ledger.problem
-        if ledger.best is None:
+        incumbent, problem = self.incumbent, self.incumbent.problem
+        if incumbent.best is None:
             raise self._nothing_found()
         fresh = self._fresh[np.isfinite(self._fresh)]
-        point, cost, error = self._answer(), ledger.best_cost, None
+        point, cost, error = self._answer(), incumbent.best_cost, None
         if problem.is_noisy:
             cost = float(fresh.mean()) if len(fresh) else math.nan
             error = float(fresh.std(ddof=1)) / len(fresh) ** 0.5 if len(fresh) > 1 else math.nan
         value = problem.sign * cost + 0.0
         if isinstance(problem, DiscreteProblem) and problem.exact and not problem.is_noisy:
             point, value = problem.exact.descend(point)
-        failures = ledger.failures + len(self._fresh) - len(fresh)
+        failures = incumbent.failures + len(self._fresh) - len(fresh)
         return Optimum(
             problem=problem,
             best=dict(zip(problem.names, values_at(problem, point), strict=True)),
             best_value=value,
             std_error=error,
             repeats=len(fresh),
-            evaluations=ledger.evaluations + len(self._fresh),
+            evaluations=incumbent.evaluations + len(self._fresh),
             failures=failures,
             first_failure=self._first_failure() if failures else "",
-            history=[(count, problem.sign * cost + 0.0) for count, cost in ledger.history],
+            history=[(count, problem.sign * cost + 0.0) for count, cost in incumbent.history],
             status=self._status,
             seed=seed,
         )
 
     def _answer(self) -> NDArray[Any]:
         """Under noise the best value seen is mostly luck, so a feasible centre is preferred."""
-        ledger = self.ledger
-        assert ledger.best is not None
-        if not ledger.problem.is_noisy or ledger.centre is None:
-            return ledger.best
-        trial = Ledger(ledger.problem, 1)
-        trial.record(ledger.centre[None], np.zeros(1))
-        return ledger.best if trial.best is None else trial.best
+        incumbent = self.incumbent
+        assert incumbent.best is not None
+        if not incumbent.problem.is_noisy or incumbent.centre is None:
+            return incumbent.best
+        trial = Incumbent(incumbent.problem, 1)
+        trial.record(incumbent.centre[None], np.zeros(1))
+        return incumbent.best if trial.best is None else trial.best
 
     def _first_failure(self) -> str:
         return self._box.first_failure if self._box else "the value was not finite"
 
     def _nothing_found(self) -> PdgameError:
-        count = self.ledger.evaluations
+        count = self.incumbent.evaluations
         if not count:
             return ConvergenceError("time ran out before any evaluation ended. Allow more time.")
-        if self.ledger.failures >= count:
+        if self.incumbent.failures >= count:
             return InputError(
                 f"every evaluation failed, {count:,} in all. In the first, "
                 f"{self._first_failure().rstrip('.')}. Check the objective and its variables."
@@ -193,9 +187,10 @@ def _problem(
         if has_space or over or maximize or jobs != 1:
             raise InputError("bounds, values, over, maximize and jobs are only for a function.")
         if objective.cost is no_objective:
+            program = flags.get("command", "optimize(Program(...), over=problem)")
             raise InputError(
                 "the problem has no objective. Add a formula under 'minimize' or 'maximize', or "
-                "name a program with --command."
+                f"name a program with {program}."
             )
         return objective
     if not callable(objective):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from pdgame.core.arrays import Floats, Ints
 from pdgame.problems.problem import DiscreteProblem
 
@@ -14,6 +16,11 @@ class Draws(NamedTuple):
     energies: Floats
     weights: Floats  # They sum to 1.
     chains: Ints | None = None  # The chain that made each draw. Each chain's are in order.
+
+
+def equally_weighted(points: Ints, energies: Floats) -> Draws | None:
+    """Independent draws, if there are any."""
+    return Draws(points, energies, np.full(len(points), 1 / len(points))) if len(points) else None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

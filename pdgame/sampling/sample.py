@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pdgame.core.deadline import Deadline
+from pdgame.core.deadline import Deadline, Progress
 from pdgame.core.errors import ConvergenceError, InputError
 from pdgame.core.messages import check_choice
 from pdgame.core.seeds import checked_seed, checked_whole
@@ -21,7 +21,7 @@ from pdgame.sampling.monte_carlo.checks import checked_against, with_unseen
 from pdgame.sampling.monte_carlo.importance import fit_marginals, importance
 from pdgame.sampling.products.mean_field import STARTS, Mode, find_modes, mean_field, mixture_of
 from pdgame.sampling.result import Estimates, Sample
-from pdgame.sampling.target import Progress, Target
+from pdgame.sampling.target import Target
 
 CHAIN_METHODS = ("metropolis", "adaptive", "intelligent")
 METHODS = ("exact", "annealing", "mean-field", "marginals", "importance", *CHAIN_METHODS)
@@ -80,7 +80,7 @@ def sample(
                 f"a block is for the methods {', '.join(CHAIN_METHODS)}. Name one, or leave it out."
             )
         block = min(checked_whole("the block", block, 1), len(problem.names))
-    target = Target(problem, float(beta), Deadline(time_limit), progress)
+    target = Target(problem, float(beta), Deadline(time_limit, progress))
     target.room_for(draws if keep_draws or method in ("importance", "marginals") else 0)
     rng = np.random.default_rng(seed)
 

@@ -1,22 +1,19 @@
-"""The distribution to sample, and the account of the work done on it."""
+"""The distribution to sample."""
 
 import copy
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterator
 
 import numpy as np
 
 from pdgame.core.arrays import Floats, Ints, offsets
 from pdgame.core.deadline import Deadline
-from pdgame.core.errors import InputError, OutOfTimeError
+from pdgame.core.errors import InputError
 from pdgame.problems.black_box import BlackBox, CutShortError
 from pdgame.problems.problem import DiscreteProblem
 from pdgame.problems.tables import TableSum
 
-# Takes the name of a stage of the work, and the share of it that is done.
-Progress: TypeAlias = Callable[[str, float], None]
-
 MOST_CELLS = 250_000_000  # Values in all the points that are held at once.
+FEWER_DRAWS = "ask for fewer draws"  # The advice when time runs out.
 _CHUNK_CELLS = 500_000
 _BLACK_BOX_CHUNK = 256  # Evaluations between looks at the clock.
 
@@ -24,20 +21,13 @@ _BLACK_BOX_CHUNK = 256  # Evaluations between looks at the clock.
 class Target:
     """A problem at one β. Points that fail or break a constraint have infinite energy."""
 
-    def __init__(
-        self,
-        problem: DiscreteProblem,
-        beta: float,
-        deadline: Deadline,
-        progress: Progress | None = None,
-    ) -> None:
-        self.problem, self.beta, self.deadline, self._progress = problem, beta, deadline, progress
+    def __init__(self, problem: DiscreteProblem, beta: float, deadline: Deadline) -> None:
+        self.problem, self.beta, self.deadline = problem, beta, deadline
         self.sizes = problem.sizes
         self.first = offsets(self.sizes)
         self.tables = problem.cost if isinstance(problem.cost, TableSum) else None
         self.compact = np.min_scalar_type(int(self.sizes.max()))  # For points that are kept.
         self.failures = 0
-        self._reached = "Starting", 0.0
         self._box = problem.cost if isinstance(problem.cost, BlackBox) else None
         if self._box:
             self._box.deadline = deadline
@@ -57,8 +47,7 @@ class Target:
         try:
             energies = np.array(self.problem.cost(points), dtype=np.float64)
         except CutShortError:
-            if self.deadline.is_over:
-                raise self._out_of_time() from None
+            self.deadline.check("among the evaluations", advice=FEWER_DRAWS)
             raise InputError(
                 f"every evaluation failed. {self.first_failure()} Check the energy."
             ) from None
@@ -89,20 +78,12 @@ class Target:
         return np.where(barred, -np.inf, scores)
 
     def chunks(self, count: int, stage: str) -> Iterator[slice]:
-        """So many points, a few at a time."""
+        """So many points, a few at a time. `stage` says where the time ran out, if it does."""
         size = max(_CHUNK_CELLS // self.width, 1)
         size = size if self.tables else min(size, _BLACK_BOX_CHUNK)
         for start in range(0, count, size):
-            self.tick(stage, start / count)
+            self.deadline.check(stage, start / count, FEWER_DRAWS)
             yield slice(start, min(start + size, count))
-
-    def tick(self, stage: str, share: float) -> None:
-        """Report progress, and stop if the time is up."""
-        self._reached = stage, share
-        if self._progress:
-            self._progress(stage, share)
-        if self.deadline.is_over:
-            raise self._out_of_time()
 
     def room_for(self, draws: int) -> Ints:
         """An empty array for so many points."""
@@ -113,10 +94,3 @@ class Target:
                 f"{MOST_CELLS // count:,}, or use metropolis without saving the draws."
             )
         return np.empty((draws, count), self.compact)
-
-    def _out_of_time(self) -> OutOfTimeError:
-        stage, share = self._reached
-        return OutOfTimeError(
-            f"ran out of time, {share:.0%} of the way through {stage.lower()}. "
-            "Raise the time limit, or ask for fewer draws."
-        )

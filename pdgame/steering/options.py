@@ -10,14 +10,15 @@ from pdgame.core.messages import check_choice
 from pdgame.core.seeds import checked_whole
 
 METHODS = ("composite", "vanilla", "derivative-free")
-FINISHED = "finished"  # The name of the climb that follows a noisy composite run.
+FINISHED = "finished"  # The name of the ascent that follows a noisy composite run.
 SENSITIVITIES = ("adjoint", "recursion", "estimated")
 MAX_ROUNDS = 1_000_000
 MAX_BATCH = 1_000_000
+FEWER_ROUNDS = "ask for fewer rounds"  # The advice when time runs out.
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class SteeringOptions:
     """With a `step`, the principal acts online, while the population is still moving. Without
     one, the population settles after each decision, and the steps choose themselves.
     """
@@ -45,11 +46,11 @@ class Plan:
     def methods(self) -> tuple[str, ...]:
         return METHODS if self.method == "all" else (self.method,)
 
-    def but(self, **given: Any) -> "Plan":
+    def but(self, **given: Any) -> "SteeringOptions":
         """With the settings that are not None changed."""
         return replace(self, **{key: value for key, value in given.items() if value is not None})
 
-    def with_batch(self, batch: int | None) -> "Plan":
+    def with_batch(self, batch: int | None) -> "SteeringOptions":
         """None keeps the batch, and 0 observes everyone."""
         return self if batch is None else replace(self, batch=batch or None)
 

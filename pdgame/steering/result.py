@@ -11,10 +11,10 @@ from pdgame.core.arrays import Floats
 from pdgame.core.errors import ConvergenceError
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.steering.models.model import Model, Stability
-from pdgame.steering.options import Plan
+from pdgame.steering.options import SteeringOptions
 
 
-class Mark(NamedTuple):
+class Iterate(NamedTuple):
     """A round on the way. If J is known there, only the first entry of the decision is kept."""
 
     round: int
@@ -22,12 +22,12 @@ class Mark(NamedTuple):
     value: float | None = None
 
 
-class Walk(NamedTuple):
+class Trajectory(NamedTuple):
     """Where a method ended, before that is judged."""
 
     decision: Floats
     rounds: int
-    marks: Sequence[Mark]
+    iterates: Sequence[Iterate]
     state: Floats | None = None  # Of a population that was not left to settle.
     mean_decision: Floats | None = None
     value: float = math.nan
@@ -58,7 +58,7 @@ class SteeringRun:
     stability: Stability
     figures: dict[str, float]
     mean_decision: Floats | None  # Over the second half of a noisy run.
-    marks: Sequence[Mark]
+    iterates: Sequence[Iterate]
 
     @property
     def has_arrived(self) -> bool:
@@ -71,7 +71,7 @@ class Steering:
     """A run for each method asked. `decision` and `objective` are those of the `answer`."""
 
     model: Model
-    plan: Plan
+    options: SteeringOptions
     runs: tuple[SteeringRun, ...]
     start: Benchmark
     optimum: Benchmark | None  # From a search with the steady state in hand, beside online runs.
@@ -79,11 +79,11 @@ class Steering:
     equilibrium: Equilibrium | None  # In a game, what `solve` gives at the decision.
     warnings: tuple[str, ...]
     seed: int
-    finish: SteeringRun | None = None  # The climb from where a noisy composite run hovered.
+    finish: SteeringRun | None = None  # The ascent from where a noisy composite run hovered.
 
     @property
     def answer(self) -> SteeringRun:
-        """The first run, or the climb that finished it."""
+        """The first run, or the ascent that finished it."""
         return self.finish or self.runs[0]
 
     @property
@@ -110,13 +110,13 @@ class Steering:
 
     def history(self, run: SteeringRun) -> tuple[Floats, Floats]:
         """Some rounds of a run, and J at the decision of each."""
-        rounds = np.array([mark.round for mark in run.marks], dtype=np.float64)
-        return rounds, np.array([self._value(mark) for mark in run.marks])
+        rounds = np.array([iterate.round for iterate in run.iterates], dtype=np.float64)
+        return rounds, np.array([self._value(iterate) for iterate in run.iterates])
 
-    def _value(self, mark: Mark) -> float:
-        if mark.value is not None:
-            return mark.value
+    def _value(self, iterate: Iterate) -> float:
+        if iterate.value is not None:
+            return iterate.value
         try:
-            return self.model.value(self.model.settle(mark.decision), mark.decision)
+            return self.model.value(self.model.settle(iterate.decision), iterate.decision)
         except ConvergenceError:
             return math.nan

@@ -1,25 +1,29 @@
 """Find the decision that is best once the population has responded to it."""
 
 import copy
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pdgame.core.arrays import Floats
+from pdgame.core.deadline import Deadline, Progress
 from pdgame.core.errors import ConvergenceError, InputError
 from pdgame.core.seeds import checked_seed
-from pdgame.steering.clock import Clock
 from pdgame.steering.feasible import Feasible
 from pdgame.steering.games.incentives import Incentives
 from pdgame.steering.methods import baselines as settled
 from pdgame.steering.methods.multistart import search
 from pdgame.steering.methods.online import steer_online
-from pdgame.steering.methods.projected_gradient import DEFAULT_ROUNDS, Landscape, Point, climb
+from pdgame.steering.methods.projected_gradient import (
+    DEFAULT_ROUNDS,
+    ReducedObjective,
+    SteadyState,
+    gradient_ascent,
+)
 from pdgame.steering.methods.verdict import judged, warnings_of
 from pdgame.steering.models.model import Model, checked_array
-from pdgame.steering.options import FINISHED, Plan
-from pdgame.steering.result import Benchmark, Steering, Walk
+from pdgame.steering.options import FINISHED, SteeringOptions
+from pdgame.steering.result import Benchmark, Steering, Trajectory
 
 
 def steer(
@@ -35,7 +39,7 @@ def steer(
     sensitivity: str | None = None,
     seed: int | None = None,
     time_limit: float | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Steering:
     """Steer `Incentives`, `Dynamics`, a built-in model, or one from `load_steering`.
 
@@ -50,11 +54,11 @@ def steer(
             f"expected a model to steer, got {type(model).__name__}. "
             "For a game, use Incentives(game, beta, controls)."
         )
-    plan = model.plan.but(method=method, rounds=rounds, probe=probe, sensitivity=sensitivity)
-    plan = plan.but(**{"free_step" if plan.method == "derivative-free" else "step": step})
-    plan = plan.with_batch(batch)
-    is_online = any(plan.step_of(name) for name in plan.methods)
-    _check_plan(plan)
+    options = model.options.but(method=method, rounds=rounds, probe=probe, sensitivity=sensitivity)
+    options = options.but(**{"free_step" if options.method == "derivative-free" else "step": step})
+    options = options.with_batch(batch)
+    is_online = any(options.step_of(name) for name in options.methods)
+    _check_options(options)
     if not isinstance(feasible, Feasible | None):
         raise InputError(f"feasible must be a Box, a Ball or a Budget, got {feasible!r:.60}.")
     if feasible is not None and isinstance(model, Incentives):
@@ -62,69 +66,93 @@ def steer(
     model = copy.copy(model)
     model.feasible = (feasible or model.feasible).sized(len(model.names))
     seed, start = checked_seed(seed), model.start if start is None else start
-    clock = Clock(time_limit, progress, len(plan.methods) + is_online)
-    land = Landscape(model, clock)
+    whole = Deadline(time_limit, progress)
+    reduced, stages = (
+        ReducedObjective(model, Deadline(whole.seconds_left())),
+        len(options.methods) + is_online,
+    )
 
     def new_rng(stream: int) -> np.random.Generator:  # A method runs alike alone and in company.
         return np.random.default_rng([seed, 2 + stream])
 
     uniform = None
 
-    def best_from(here: Point, rounds: int) -> Walk:
+    def best_from(reduced: ReducedObjective, here: SteadyState, rounds: int) -> Trajectory:
         nonlocal uniform
         if isinstance(model, Incentives) and start is None:
-            walk, uniform = search(model, here.decision, rounds, new_rng(1), clock)
-            return walk
-        return climb(land, here, rounds)
+            path, uniform = search(model, here.decision, rounds, new_rng(1), reduced.deadline)
+            return path
+        return gradient_ascent(reduced, here, rounds)
 
     with np.errstate(all="ignore"):  # Whatever is not finite is caught, and named, further on.
-        first = land.at(model.first_decision(new_rng(0)) if start is None else _start(model, start))
-        walks, limit = [], plan.rounds or DEFAULT_ROUNDS
-        for name in plan.methods:
-            clock.begin(f"the {name} method")
-            if plan.step_of(name):
-                walks.append(steer_online(model, name, plan, first.decision, new_rng(1), clock))
+        first = reduced.at(
+            model.first_decision(new_rng(0)) if start is None else _start(model, start)
+        )
+        paths, limit = [], options.rounds or DEFAULT_ROUNDS
+        for number, name in enumerate(options.methods):
+            stage = ReducedObjective(model, _stage(whole, number, stages))
+            if options.step_of(name):
+                paths.append(steer_online(stage, name, options, first.decision, new_rng(1)))
             elif name == "composite":
-                walks.append(best_from(first, limit))
+                paths.append(best_from(stage, first, limit))
             elif name == "vanilla":
-                walks.append(settled.vanilla(land, first, limit))
+                paths.append(settled.vanilla(stage, first, limit))
             else:
-                walks.append(settled.derivative_free(land, first, limit, plan.probe, new_rng(1)))
-        ends, optimum = [land.at(walk.decision) for walk in walks], None
-        names = list(plan.methods)
+                paths.append(
+                    settled.derivative_free(stage, first, limit, options.probe, new_rng(1))
+                )
+        ends, optimum = [reduced.at(path.decision) for path in paths], None
+        names = list(options.methods)
         # Noise keeps an online decision hovering, so the steady state is needed to finish it.
-        is_finished = names[0] == "composite" and plan.is_noisy("composite")
+        is_finished = names[0] == "composite" and options.is_noisy("composite")
         if is_finished:
-            walks.insert(0, climb(Landscape(model, clock.quiet()), ends[0]))
-            ends.insert(0, land.at(walks[0].decision))
+            paths.insert(0, gradient_ascent(reduced, ends[0]))
+            ends.insert(0, reduced.at(paths[0].decision))
             names.insert(0, FINISHED)
         if is_online:
-            clock.begin("the search for the offline optimum")
-            peak, ahead = best_from(first, DEFAULT_ROUNDS), max(ends, key=lambda end: end.value)
+            stage = ReducedObjective(model, _stage(whole, stages - 1, stages))
+            peak = best_from(stage, first, DEFAULT_ROUNDS)
+            ahead = max(ends, key=lambda end: end.value)
             if ahead.value > peak.value:
-                peak = climb(land, ahead)
+                peak = gradient_ascent(stage, ahead)
             optimum = Benchmark(peak.decision, peak.value)
         values = [first.value, *(end.value for end in ends), *(optimum[1:] if optimum else ())]
-        scale = max(float(np.ptp(values)), _promise(land, first))
-        each = zip(names, walks, ends, strict=True)
-        runs = tuple(judged(land, name, walk, end, scale) for name, walk, end in each)
+        scale = max(float(np.ptp(values)), _promise(reduced, first))
+        each = zip(names, paths, ends, strict=True)
+        runs = tuple(judged(reduced, name, path, end, scale) for name, path, end in each)
     equilibrium = model.equilibrium(runs[0].decision) if isinstance(model, Incentives) else None
-    warnings = tuple(warnings_of(model, plan, runs, scale))
+    warnings = tuple(warnings_of(model, options, runs, scale))
     begun = Benchmark(first.decision, first.value)
     finish, runs = (runs[0], runs[1:]) if is_finished else (None, runs)
-    return Steering(model, plan, runs, begun, optimum, uniform, equilibrium, warnings, seed, finish)
+    return Steering(
+        model, options, runs, begun, optimum, uniform, equilibrium, warnings, seed, finish
+    )
 
 
-def _check_plan(plan: Plan) -> None:
-    if not all(map(plan.step_of, plan.methods)) and (plan.batch or plan.sensitivity != "adjoint"):
-        what = "a batch" if plan.batch else f"the sensitivity {plan.sensitivity!r}"
+def _stage(whole: Deadline, number: int, stages: int) -> Deadline:
+    """The time that is left, with this stage's progress told as a rising share of all stages."""
+    done = 0.0
+
+    def progress(share: float, _remaining: int | None) -> None:
+        nonlocal done
+        done = max(done, min(share, 1.0))
+        whole.tick((number + done) / stages)
+
+    return Deadline(whole.seconds_left(), progress)
+
+
+def _check_options(options: SteeringOptions) -> None:
+    if not all(map(options.step_of, options.methods)) and (
+        options.batch or options.sensitivity != "adjoint"
+    ):
+        what = "a batch" if options.batch else f"the sensitivity {options.sensitivity!r}"
         raise InputError(f"{what} is for an online run. Give a step as well, or leave it out.")
 
 
-def _promise(land: Landscape, point: Point) -> float:
+def _promise(reduced: ReducedObjective, point: SteadyState) -> float:
     """What the slope of J offers here, if it has one."""
     try:
-        return land.feasible.best_gain(point.decision, land.gradient(point))
+        return reduced.feasible.best_gain(point.decision, reduced.gradient(point))
     except ConvergenceError:
         return 0.0
 

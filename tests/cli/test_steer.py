@@ -97,7 +97,7 @@ def test_csv_has_a_row_for_each_entry(run):
 
 def test_the_time_limit(run):
     line = "steer - --rounds 1000000 --batch 10 --time-limit 0.05"
-    assert "ran out of time in " in run(line, TOLL, status=3).stderr
+    assert "time ran out in " in run(line, TOLL, status=3).stderr
 
 
 @pytest.mark.parametrize(

@@ -157,7 +157,7 @@ def test_the_time_limit_says_how_far_it_got():
         ("regret", {}, "no rule 'regret'"),
         ({"Row": "calibration"}, {}, "no rule is given for 'Column'"),
         ({"row": "calibration"}, {}, "Did you mean 'Row'"),
-        ("regret-matching", {"scope": "local"}, "--scope is a setting of calibration"),
+        ("regret-matching", {"scope": "local"}, "scope is a setting of calibration"),
         ("calibration", {"scpe": "local"}, "Did you mean 'scope'"),
         ("calibration", {"forecast": "trust", "scope": "individual"}, "cannot be individual"),
         ("calibration", {"forecast": "trust", "own_payoff": True}, "more than one's own"),

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from pdgame import Game, InputError, example, learn, solve
 from pdgame.learning.rules.calibration import SCOPES
-from pdgame.learning.rules.regret import stationary_law
+from pdgame.learning.rules.regret_matching import stationary_law
 
 
 def errors(result, logit):
@@ -107,10 +107,10 @@ def test_calibration_forecasts_those_who_follow_another_rule(games):
 @pytest.mark.parametrize(
     ("game", "settings", "advice"),
     [
-        (Game.network(nx.path_graph(40), np.eye(2)), {}, "--forecast utilities --scope local"),
-        (Game.network(nx.cycle_graph(40), np.eye(2)), {"scope": "local"}, "--scope individual"),
-        (example("volunteers"), {"forecast": "actions"}, "--forecast utilities --scope public"),
-        (example("travellers"), {}, "--rule internal-regret-matching"),
+        (Game.network(nx.path_graph(40), np.eye(2)), {}, "forecast='utilities' scope='local'"),
+        (Game.network(nx.cycle_graph(40), np.eye(2)), {"scope": "local"}, "scope='individual'"),
+        (example("volunteers"), {"forecast": "actions"}, "forecast='utilities' scope='public'"),
+        (example("travellers"), {}, "rule='internal-regret-matching'"),
     ],
 )
 def test_a_forecast_too_large_is_refused_with_a_smaller_one(game, settings, advice):

@@ -58,8 +58,10 @@ def test_fixed_steps_raise_the_value_within_both_bounds():
         50: (0.4444444365, 0.1695698231, 0.0002215492),
     }
     for k, row in table.items():
-        moment = result.history[k]
-        assert (moment.mean[0], moment.value, moment.certificate) == pytest.approx(row, abs=1e-8)
+        snapshot = result.history[k]
+        assert (snapshot.mean[0], snapshot.value, snapshot.certificate) == pytest.approx(
+            row, abs=1e-8
+        )
     values, certificates = np.transpose([(m.value, m.certificate) for m in result.history])
     assert len(values) == 177
     assert (np.diff(values) >= 0).all()
@@ -74,7 +76,7 @@ def test_the_exponential_bound_fails_for_long_steps(step, held):
 
 @pytest.mark.parametrize(("step", "steps"), [(0.7, None), (1, None), (1, 10)])
 def test_an_unstable_step_is_named(step, steps):
-    with pytest.raises(ConvergenceError, match="Reduce --step"):
+    with pytest.raises(ConvergenceError, match="Reduce step"):
         meanfield(gaussian(), step=step, steps=steps)
 
 
@@ -221,7 +223,7 @@ def test_errors(changes, how, message):
 
 
 def test_the_time_limit():
-    with pytest.raises(ConvergenceError, match="ran out of time"):
+    with pytest.raises(ConvergenceError, match="time ran out"):
         meanfield(gaussian(), time_limit=1e-9)
 
 
@@ -229,4 +231,4 @@ def test_a_start_that_has_not_converged_is_no_stationary_point():
     problem = meanfield_problem({"x": [-1, 1]}, features={"s": "x"}, interaction="s**2/2 + s/20")
     result = meanfield(problem, 3, starts=9, steps=4, seed=1)
     assert len(result.stationary) == 2  # The stable roots of s = tanh(3 s + 0.15).
-    assert max(moment.certificate for moment in result.stationary) < result.settings.tolerance
+    assert max(snapshot.certificate for snapshot in result.stationary) < result.settings.tolerance

@@ -104,9 +104,9 @@ def test_gradients_agree_with_finite_differences(problem):
 @pytest.mark.parametrize(
     ("changes", "how", "message"),
     [
-        ({}, POOL | {"step": 1, "particles": 500, "steps": 30}, "Reduce --step from 1"),
-        ({}, {"langevin_step": 1}, "Reduce --langevin-step from 1"),
-        ({}, {"method": "langevin", "langevin_step": 0.3, "steps": 50}, "Reduce --langevin-step"),
+        ({}, POOL | {"step": 1, "particles": 500, "steps": 30}, "Reduce step from 1"),
+        ({}, {"langevin_step": 1}, "Reduce langevin_step from 1"),
+        ({}, {"method": "langevin", "langevin_step": 0.3, "steps": 50}, "Reduce langevin_step"),
         ({"payoff": "x^2"}, {}, "outgrows"),
         ({"interaction": "5*s^2"}, {"method": "langevin", "particles": 200}, "outgrows"),
         (
@@ -114,7 +114,7 @@ def test_gradients_agree_with_finite_differences(problem):
             {"particles": 2000, "steps": 60},
             "kink",
         ),
-        ({}, {"time_limit": 1e-9}, "ran out of time"),
+        ({}, {"time_limit": 1e-9}, "time ran out"),
     ],
 )
 def test_failure_says_what_to_change(changes, how, message):

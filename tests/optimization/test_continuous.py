@@ -1,4 +1,4 @@
-"""Searches in a box: through a ledger, by ask and tell, and in SciPy's shape."""
+"""Searches in a box: on a budget, by ask and tell, and in SciPy's shape."""
 
 import doctest
 from pathlib import Path
@@ -11,7 +11,7 @@ from scipy.optimize import Bounds, rosen
 import pdgame
 from pdgame import ContinuousOptions, InputError, Optimizer, minimize
 from pdgame.optimization.continuous.search import search
-from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.incumbent import Incumbent
 from pdgame.problems.problem import ContinuousProblem
 
 SQUARE = [(-5, 5)] * 2
@@ -38,12 +38,12 @@ def searched(cost, dimension, budget, *, is_noisy=False, **options):
         low=np.full(dimension, -5.0),
         high=np.full(dimension, 5.0),
     )
-    ledger = Ledger(problem, budget)
-    search(ledger, np.random.default_rng(0), ContinuousOptions(**options))
-    assert ledger.evaluations == budget
-    assert np.abs(ledger.centre).max() <= 5
-    assert 0 <= ledger.beta < np.inf
-    return ledger
+    incumbent = Incumbent(problem, budget)
+    search(incumbent, np.random.default_rng(0), ContinuousOptions(**options))
+    assert incumbent.evaluations == budget
+    assert np.abs(incumbent.centre).max() <= 5
+    assert 0 <= incumbent.beta < np.inf
+    return incumbent
 
 
 @pytest.mark.parametrize(("cost", "budget"), [(ellipsoid, 1500), (lambda x: rosen(x.T), 3000)])
@@ -61,8 +61,8 @@ def test_a_narrow_funnel_in_a_rippled_plateau_is_followed():
 
 def test_the_centre_is_far_more_accurate_than_the_noise():
     rng = np.random.default_rng(1)
-    ledger = searched(lambda x: sphere(x) + rng.standard_normal(len(x)), 5, 2000, is_noisy=True)
-    assert sphere(ledger.centre) < 0.2
+    incumbent = searched(lambda x: sphere(x) + rng.standard_normal(len(x)), 5, 2000, is_noisy=True)
+    assert sphere(incumbent.centre) < 0.2
 
 
 @pytest.mark.parametrize("options", VARIANTS, ids=str)
@@ -91,9 +91,9 @@ def test_any_budget_is_met_exactly(budget):
 
 
 def test_a_minimum_beside_failures_is_found():
-    ledger = searched(lambda x: np.where(x[:, 0] < 1, np.nan, sphere(x)), 2, 500)
-    assert ledger.failures > 0
-    assert ledger.best == pytest.approx([1, 1], abs=1e-3)
+    incumbent = searched(lambda x: np.where(x[:, 0] < 1, np.nan, sphere(x)), 2, 500)
+    assert incumbent.failures > 0
+    assert incumbent.best == pytest.approx([1, 1], abs=1e-3)
 
 
 def test_a_restart_leaves_the_starting_well_for_a_deeper_one():

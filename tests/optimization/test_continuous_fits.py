@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal, norm
 
-from pdgame.optimization.continuous.density import Bumps, Mixture
+from pdgame.optimization.continuous.density import GaussianMixture, GaussianSum
 from pdgame.optimization.continuous.gaussians import fit_gaussian, moments
-from pdgame.optimization.continuous.immediate_sampling import Run
+from pdgame.optimization.continuous.immediate_sampling import SamplingRun
 from pdgame.optimization.continuous.models import fit_model, stacking_shares
 from pdgame.optimization.continuous.options import ContinuousOptions
 from pdgame.optimization.continuous.samples import MOST_BATCHES, Archive, Samples, effective_size
@@ -43,8 +43,8 @@ def test_the_largest_beta_inverts_the_effective_size():
 def test_pooled_batches_give_the_boltzmann_gaussian_of_a_quadratic():
     rng, archive = np.random.default_rng(0), Archive(2)
     for points, source in (
-        (rng.uniform(-5, 5, (2000, 2)), Bumps.uniform(2).times(1 / 100)),
-        (rng.standard_normal((2000, 2)), Mixture.gaussian(np.zeros(2), np.eye(2)).density),
+        (rng.uniform(-5, 5, (2000, 2)), GaussianSum.uniform(2).times(1 / 100)),
+        (rng.standard_normal((2000, 2)), GaussianMixture.gaussian(np.zeros(2), np.eye(2)).density),
     ):
         offsets = points - [1, -1]
         costs = (offsets @ [[2, 1], [1, 2]] * offsets).sum(axis=1) / 2
@@ -58,7 +58,7 @@ def test_the_archive_is_bounded_and_covers_exactly_what_it_keeps():
     rng, archive = np.random.default_rng(0), Archive(1)
     means = rng.random(MOST_BATCHES + 7)
     for mean in means:
-        source = Mixture.gaussian(np.array([mean]), np.array([[0.04]]))
+        source = GaussianMixture.gaussian(np.array([mean]), np.array([[0.04]]))
         archive.add(source.draw(2, rng), np.array([1.0, np.inf]), source.density.times(2))
     kept = means[MOST_BATCHES // 2 :]
     assert len(archive.samples.costs) == len(kept)
@@ -69,7 +69,7 @@ def test_the_archive_is_bounded_and_covers_exactly_what_it_keeps():
 def test_draws_outside_the_box_are_counted():
     # Then Σ 1/H estimates the volume under any function: here that of [0, 0.2].
     rng = np.random.default_rng(0)
-    run = Run(1, ContinuousOptions(), rng, is_noisy=False, start=np.zeros(1))
+    run = SamplingRun(1, ContinuousOptions(), rng, is_noisy=False, start=np.zeros(1))
     points, source = run.draw(20_000)
     assert np.exp(-source.log_at(points)) @ (points[:, 0] < 0.2) == pytest.approx(0.2, rel=0.03)
 
@@ -77,7 +77,7 @@ def test_draws_outside_the_box_are_counted():
 def test_a_mixture_has_scipys_density_and_draws_its_moments():
     means = np.array([[0.0, 1.0], [2.0, -1.0]])
     covariances = np.array([[[2, 1], [1, 1]], [[1, -0.5], [-0.5, 3]]])
-    mixture = Mixture(np.array([0.3, 0.7]), means, covariances)
+    mixture = GaussianMixture(np.array([0.3, 0.7]), means, covariances)
     points = mixture.draw(50_000, np.random.default_rng(0))
     first, second = (multivariate_normal(means[k], covariances[k]).pdf(points[:9]) for k in (0, 1))
     assert np.exp(mixture.density.log_at(points[:9])) == pytest.approx(0.3 * first + 0.7 * second)

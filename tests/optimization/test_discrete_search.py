@@ -12,7 +12,7 @@ from pdgame.core.deadline import Deadline
 from pdgame.core.errors import InputError
 from pdgame.optimization.discrete.options import DiscreteOptions
 from pdgame.optimization.discrete.search import default_budget, search
-from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.incumbent import Incumbent
 from pdgame.problems.problem import Constraint
 from pdgame.problems.tables import Factors, TableSum
 
@@ -34,9 +34,9 @@ def interpreted(monkeypatch):
 
 
 def run(problem, budget, **options):
-    ledger = Ledger(problem, budget)
-    search(ledger, np.random.default_rng(0), DiscreteOptions(**options))
-    return ledger
+    incumbent = Incumbent(problem, budget)
+    search(incumbent, np.random.default_rng(0), DiscreteOptions(**options))
+    return incumbent
 
 
 def random_tables(sizes, scopes, scale=1.0):
@@ -66,9 +66,9 @@ def least_cost(problem):
 @pytest.mark.parametrize("options", SAMPLED + EXACT, ids=str)
 def test_the_distribution_settles_on_the_optimum_of_a_separable_cost(options):
     problem = random_tables([2, 3, 4, 1, 3, 2], [[i] for i in range(6)])
-    ledger = run(problem, 100 if options in EXACT else 1000, **options)
-    assert problem.cost(ledger.centre[None]) == pytest.approx(least_cost(problem))
-    assert ledger.beta > 0
+    incumbent = run(problem, 100 if options in EXACT else 1000, **options)
+    assert problem.cost(incumbent.centre[None]) == pytest.approx(least_cost(problem))
+    assert incumbent.beta > 0
 
 
 @pytest.mark.parametrize("problem", [spins(), uneven(), uneven(1e-150), uneven(1e150)])
@@ -84,31 +84,31 @@ def test_spins_with_tiny_tables_settle_too():
 @pytest.mark.parametrize("budget", [1, 2, 7, 61])
 @pytest.mark.parametrize("options", SAMPLED + EXACT, ids=str)
 def test_the_budget_is_spent_exactly(options, budget):
-    ledger = run(spins(), budget, **options)
-    assert ledger.evaluations == budget
-    assert ledger.best_cost == ledger.problem.cost(ledger.best[None])
-    assert ledger.centre.shape == (9,)
+    incumbent = run(spins(), budget, **options)
+    assert incumbent.evaluations == budget
+    assert incumbent.best_cost == incumbent.problem.cost(incumbent.best[None])
+    assert incumbent.centre.shape == (9,)
 
 
 @pytest.mark.parametrize("problem", [spins(), uneven(), problem_of([2], lambda x: 1.0 * x[:, 0])])
 def test_a_search_stops_when_time_is_up(problem):
-    ledger = Ledger(problem, 100, Deadline(1e-12))
-    search(ledger, np.random.default_rng(0), DiscreteOptions())
-    assert ledger.evaluations == 0
+    incumbent = Incumbent(problem, 100, Deadline(1e-12))
+    search(incumbent, np.random.default_rng(0), DiscreteOptions())
+    assert incumbent.evaluations == 0
 
 
 @pytest.mark.parametrize("options", SAMPLED, ids=str)
 def test_failed_evaluations_are_avoided(options):
     problem = problem_of([3] * 6, lambda x: np.where(x[:, 0] == 0, np.nan, x.sum(axis=1)))
-    ledger = run(problem, 1000, **options)
-    assert ledger.failures > 0
-    assert ledger.centre.tolist() == [1, 0, 0, 0, 0, 0]
+    incumbent = run(problem, 1000, **options)
+    assert incumbent.failures > 0
+    assert incumbent.centre.tolist() == [1, 0, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize("value", [np.nan, 3.0])
 def test_a_cost_without_information_is_survived(value):
-    ledger = run(problem_of([2, 3], lambda x: np.full(len(x), value)), 100)
-    assert (ledger.evaluations, ledger.best is None) == (100, np.isnan(value))
+    incumbent = run(problem_of([2, 3], lambda x: np.full(len(x), value)), 100)
+    assert (incumbent.evaluations, incumbent.best is None) == (100, np.isnan(value))
 
 
 @pytest.mark.parametrize("size", [2, 3])
@@ -141,10 +141,10 @@ def test_under_noise_the_answer_meets_an_equality():
 
 def test_default_settings_satisfy_a_planted_formula_and_stop():
     problem = problems.planted_sat(np.random.default_rng(0), 50, 190)
-    ledger = run(problem, default_budget(problem))
+    incumbent = run(problem, default_budget(problem))
     ((scopes, tables),) = problem.cost.factors
-    assert not any(t[tuple(ledger.best[s])] for s, t in zip(scopes, tables, strict=True))
-    assert ledger.evaluations == ledger.history[-1][0]
+    assert not any(t[tuple(incumbent.best[s])] for s, t in zip(scopes, tables, strict=True))
+    assert incumbent.evaluations == incumbent.history[-1][0]
 
 
 def test_satisfaction_respects_a_constraint():
@@ -158,8 +158,8 @@ def test_satisfaction_respects_a_constraint():
 def test_control_allows_for_slips():
     careful, naive = problems.expected_control_cost(np.array([[1] * 10, [4] * 10]))
     assert (careful, naive) == pytest.approx((14.926, 20.682), abs=1e-6)
-    ledger = run(problems.control(np.random.default_rng(1)), 20_000, noisy_actions=True)
-    assert problems.expected_control_cost(ledger.centre[None]) < 15.6
+    incumbent = run(problems.control(np.random.default_rng(1)), 20_000, noisy_actions=True)
+    assert problems.expected_control_cost(incumbent.centre[None]) < 15.6
 
 
 def test_the_benchmark_formula_starts_with_its_known_clause():

@@ -9,8 +9,8 @@ from discrete_problems import linear_sum, problem_of
 from pdgame.core.errors import InputError
 from pdgame.optimization.discrete import multipliers
 from pdgame.optimization.discrete.estimates import Ageing, Reuse
-from pdgame.optimization.discrete.field import MeanField
 from pdgame.optimization.discrete.options import DiscreteOptions
+from pdgame.optimization.discrete.product_distribution import ProductDistribution
 from pdgame.optimization.discrete.updates import STEPS, normalised, updated, valid_values
 from pdgame.optimization.discrete.utilities import baseline_weights, private_costs
 from pdgame.problems.problem import Constraint
@@ -54,7 +54,7 @@ def test_each_rule_settles_on_the_boltzmann_distribution_and_ignores_padding(rul
 @pytest.mark.parametrize("rule", ["gradient", "newton"])
 def test_tables_give_the_exact_conditional_costs(rule):
     tables = TableSum(np.full(3, 3), [Factors(POINTS[5:6], cost(POINTS).reshape(1, 3, 3, 3))])
-    field = MeanField(problem_of([3] * 3, tables), np.random.default_rng(0), 1)
+    field = ProductDistribution(problem_of([3] * 3, tables), np.random.default_rng(0), 1)
     field.q = Q.flatten()
     field.sweep(rule, 0.5, STEPS[rule], heat=0.0)
     assert field.q[:3] == pytest.approx(AFTER_ONE_STEP[rule], abs=1e-6)
@@ -84,7 +84,7 @@ def test_a_multiplier_enforces_its_constraint_on_average(monkeypatch):
         monkeypatch.setattr(multipliers, name, value)
     one = Constraint(linear_sum(np.ones(3), -1), is_equality=True)
     problem = problem_of([2] * 3, linear_sum([-3, -2, -1]), constraints=[one])
-    field = MeanField(problem, np.random.default_rng(0), 1)
+    field = ProductDistribution(problem, np.random.default_rng(0), 1)
     for _ in range(100):
         field.sweep("brouwer", 1.0, 1.0, heat=0.0)
     chances = field.q[1::2]

@@ -15,7 +15,7 @@ from pdgame.sampling.exact.elimination import eliminate
 from pdgame.sampling.monte_carlo import sweeps
 from pdgame.sampling.monte_carlo.importance import importance
 from pdgame.sampling.products import distributions as products
-from pdgame.sampling.products.distributions import Mixture
+from pdgame.sampling.products.distributions import ProductMixture
 from pdgame.sampling.products.mean_field import exact_mode, find_modes, mixture_of
 from pdgame.sampling.target import Target
 
@@ -80,7 +80,7 @@ def judge(problem, beta, proposal):
 
 
 def alone(target, q):
-    return Mixture(target.first, q[None], np.ones(1))
+    return ProductMixture(target.first, q[None], np.ones(1))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -344,5 +344,5 @@ def test_refusals(problem, settings, message):
 
 
 def test_running_out_of_time_raises():
-    with pytest.raises(ConvergenceError, match="ran out of time"):
+    with pytest.raises(ConvergenceError, match="time ran out"):
         sample(ISING, method="metropolis", time_limit=1e-9)

@@ -2,14 +2,13 @@
 
 import signal
 from collections.abc import Callable
-from functools import partial
 from typing import Any, get_args
 
 import click
 
 from pdgame.cli import INTERRUPTED, options, remark
 from pdgame.cli.output import Output, draw, output_options, plot_option
-from pdgame.cli.progress import Bar, progress_bar
+from pdgame.cli.progress import progress_bar
 from pdgame.cli.seeded import same_every_time
 from pdgame.cli.values import one_setting
 from pdgame.core.errors import InputError
@@ -17,7 +16,6 @@ from pdgame.core.signals import ENDINGS, handling
 from pdgame.formats.problems.files import load_problem
 from pdgame.optimization.continuous.options import Model, Schedule
 from pdgame.optimization.discrete.options import ESTIMATORS, UPDATES, UTILITIES
-from pdgame.optimization.incumbent import Ledger
 from pdgame.optimization.optimize import optimize
 from pdgame.optimization.optimum import Interrupted
 from pdgame.problems.program import Program
@@ -110,7 +108,7 @@ def command(
         objective = problem if program is None else Program(program, command_limit)
         over = None if program is None else problem
         try:
-            result = optimize(objective, over=over, progress=partial(_show, bar), **given)
+            result = optimize(objective, over=over, progress=bar.improve, **given)
         except Interrupted as interrupt:
             result = interrupt.result
         output.write(OptimumView(result), stream)
@@ -120,8 +118,3 @@ def command(
     draw(result, plot)
     if result.status == "interrupted":
         raise click.exceptions.Exit(INTERRUPTED)
-
-
-def _show(bar: Bar, ledger: Ledger) -> None:
-    bar.jobs, bar.done, bar.failed = ledger.budget, ledger.evaluations, ledger.failures
-    bar.reach(ledger.beta, None)

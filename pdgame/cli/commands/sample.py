@@ -1,5 +1,7 @@
 """`pdgame sample`."""
 
+from typing import Any
+
 import click
 
 from pdgame.cli import options, remark
@@ -48,17 +50,12 @@ from pdgame.sampling.sample import METHODS, sample
 def command(
     source: str,
     beta: str | None,
-    method: str | None,
-    draws: int | None,
-    block: int | None,
-    seed: int | None,
     settings: tuple[str, ...],
     output: Output,
     save_draws: str | None,
     plot: str | None,
-    time_limit: float | None,
     program: str | None,
-    jobs: int,
+    **how: Any,
 ) -> None:
     """Estimate ln Z, the mean energy and each variable's probabilities under
     p(x) = exp(-β × energy(x)) / Z. The energy is what PROBLEM minimises.
@@ -69,28 +66,21 @@ def command(
       pdgame sample ising.yaml --method metropolis --save-draws draws.csv
     """
     asked = shared_beta(beta)
-    if jobs != 1 and program is None:
+    if how["jobs"] != 1 and program is None:
         raise InputError("--jobs is for a program. Add --command, or leave it out.")
     with (
         progress_bar() as bar,
         output.open([source]) as stream,
         output.open_beside("--save-draws", save_draws, [source], plot) as saved,
     ):
-
-        def progress(stage: str, share: float) -> None:
-            bar.activity, bar.share = stage, share
-
         bar.begin("Reading")
         problem = load_problem(source, **one_setting(settings))
-        result = sample(
-            problem if program is None else Program(program),
-            1.0 if asked is None else asked,
-            over=None if program is None else problem, jobs=jobs, method=method, draws=draws,
-            block=block, seed=seed, keep_draws=bool(saved), time_limit=time_limit,
-            progress=progress,
-        )  # fmt: skip
+        bar.begin("Sampling")
+        energy, over = (problem, None) if program is None else (Program(program), problem)
+        how |= {"over": over, "keep_draws": bool(saved), "progress": bar.cover}
+        result = sample(energy, 1.0 if asked is None else asked, **how)
         if saved and result.kept:
-            progress("Saving the draws", 0.0)
+            bar.begin("Saving the draws")
             write_rows(draw_rows(result, result.kept), saved)
         output.write(SampleView(result), stream)
     if output.format == "csv":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -82,18 +83,11 @@ def command(
     objective: str | None,
     budget: float | None,
     total: float | None,
-    method: str | None,
     start: str | None,
-    rounds: int | None,
-    step: float | None,
-    batch: int | None,
-    probe: float | None,
-    sensitivity: str | None,
-    seed: int | None,
     settings: tuple[str, ...],
     output: Output,
     plot: str | None,
-    time_limit: float | None,
+    **how: Any,
 ) -> None:
     """Find the tolls, prices or subsidies that are best once the population has responded to
     them. FILE is a model file, or a game with --beta and --control.
@@ -115,11 +109,7 @@ def command(
             output.pass_on_notes(source, model.game)
             output = output.suited_to(model.game)
         bar.begin("Steering")
-        result = steer(
-            model, method=method, start=first, rounds=rounds,
-            step=step, probe=probe, batch=batch, sensitivity=sensitivity, seed=seed,
-            time_limit=time_limit, progress=bar.cover,
-        )  # fmt: skip
+        result = steer(model, start=first, progress=bar.cover, **how)
         output.write(SteeringView(result), stream)
     output.pass_on_warnings(result.warnings)
     draw(result, plot)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdgame.core.errors import InputError
-from pdgame.core.messages import quoted, suggestion
+from pdgame.core.messages import argument, flags, quoted, suggestion
 from pdgame.equilibrium.betas import Beta
 from pdgame.formats.games.files import load
 from pdgame.formats.games.yaml.numbers import read_number
@@ -26,7 +26,7 @@ from pdgame.steering.models.model import Model
 from pdgame.steering.models.polarised import Polarised
 from pdgame.steering.models.recommender import Recommender
 from pdgame.steering.models.toll import Toll
-from pdgame.steering.options import METHODS, SENSITIVITIES, Plan
+from pdgame.steering.options import METHODS, SENSITIVITIES, SteeringOptions
 
 # Each built-in model, with the key for its one argument that is no number.
 _MODELS: dict[str, tuple[Callable[..., Model], str]] = {
@@ -65,18 +65,21 @@ def read_model(root: Node, folder: str, given: Overrides) -> Model:
         model.title = keys["title"].text("the title").strip()
     if "start" in keys and not given.controls:
         model.start = _array(keys["start"], "'start'")
-    model.plan = _read_plan(keys, model.plan, numbers)
+    model.options = _read_options(keys, model.options, numbers)
     return model
 
 
 def incentives(game: Game, given: Overrides, damping: float = 0.3) -> Incentives:
     """The model for a game, once the file and the caller have both had their say."""
     if given.beta is None:
-        raise InputError("steering a game needs the players' β. Give it, as in --beta 2.")
-    if game.parameters and not given.controls:
         raise InputError(
-            "name a parameter of the game to control, with its range, as in "
-            f"--control {next(iter(game.parameters))}=0..2."
+            f"steering a game needs the players' β. Give it, as in {argument('beta', 2)}."
+        )
+    if game.parameters and not given.controls:
+        name = next(iter(game.parameters))
+        example = argument("controls", f"{name}=0..2" if flags else {name: (0, 2)})
+        raise InputError(
+            f"name a parameter of the game to control, with its range, as in {example}."
         )
     return Incentives(
         game, given.beta, given.controls, given.objective or "welfare",
@@ -125,7 +128,8 @@ def _built_in_parameters(
         name: read_constant(value, f"the parameter {quoted(name)}")
         for name, value in written.items()
     }
-    for name, value in {**given.parameters, **_unless_none(beta=given.beta)}.items():
+    beta = {} if given.beta is None else {"beta": given.beta}
+    for name, value in {**given.parameters, **beta}.items():
         if name not in defaults:
             advice = suggestion(name, defaults)
             raise InputError(f"the {kind} model has no parameter {quoted(name)}. {advice}")
@@ -230,7 +234,7 @@ def _with_budget(given: Overrides, fields: Fields, numbers: Numbers) -> Override
     return given._replace(budget=budget, total=total)
 
 
-def _read_plan(fields: Fields, plan: Plan, numbers: Numbers) -> Plan:
+def _read_options(fields: Fields, options: SteeringOptions, numbers: Numbers) -> SteeringOptions:
     nodes = {key: fields[key] for key in _RUN if key in fields}
     if free := nodes.pop("derivative-free", None):
         own = free.fields("'derivative-free'", (), ("step", "probe"))
@@ -239,12 +243,12 @@ def _read_plan(fields: Fields, plan: Plan, numbers: Numbers) -> Plan:
     for key, node in nodes.items():
         what = f"'{key.removeprefix('free_')}'"
         if key in choices:
-            plan = plan.but(**{key: node.choice(what, choices[key])})
+            options = options.but(**{key: node.choice(what, choices[key])})
             continue
         value = _whole(read_number(node, what, numbers))
         with node.located(what):
-            plan = plan.with_batch(value) if key == "batch" else plan.but(**{key: value})
-    return plan
+            options = options.with_batch(value) if key == "batch" else options.but(**{key: value})
+    return options
 
 
 def _array(node: Node, what: str) -> Any:
@@ -257,7 +261,3 @@ def _array(node: Node, what: str) -> Any:
 def _whole(value: float) -> Any:
     """An int where the number is one. Otherwise the check of a count will name it."""
     return int(value) if float(value).is_integer() else value
-
-
-def _unless_none(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}

@@ -9,7 +9,7 @@ import numpy as np
 
 from pdgame.core.arrays import Floats, Ints
 from pdgame.core.errors import InputError
-from pdgame.core.messages import counted, quoted
+from pdgame.core.messages import counted, flags, quoted
 from pdgame.formats.graphs.edge_list import UncertainHeaderError, read_edge_list
 from pdgame.formats.problems import dimacs
 from pdgame.formats.text.cells import is_number
@@ -28,7 +28,8 @@ _TRIPLE = re.compile(r"(\d+)[,; ]+(\d+)[,; ]+([^,; ]+)")
 def read_colouring(text: str, colors: float | None) -> DiscreteProblem:
     """The number of edges whose ends have one colour. Colours are numbered from 1."""
     if colors is None:
-        raise InputError("a graph to colour needs a number of colours, as in --set colors=4.")
+        example = f"{flags.get('parameters', '')} colors=4".lstrip()
+        raise InputError(f"a graph to colour needs a number of colours, as in {example}.")
     if colors < 1 or colors != int(colors):
         raise InputError(f"colors must be a whole number from 1, got {colors:g}.")
     records = dimacs.records(text)

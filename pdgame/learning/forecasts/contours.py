@@ -9,7 +9,7 @@ from typing import Protocol
 from pdgame.compiled import kernel
 
 
-class Sheet(Protocol):
+class GridFunction(Protocol):
     """A function on the points (a, b) of a grid."""
 
     def height(self, a: int, b: int) -> float: ...
@@ -19,12 +19,12 @@ class Sheet(Protocol):
 
 
 @kernel
-def follow(sheet: Sheet, a: int, b: int, c: int, d: int) -> None:
+def follow(function: GridFunction, a: int, b: int, c: int, d: int) -> None:
     """Walk with (a, b), where the function is at least 0, on the left, and (c, d) on the right."""
-    left, right = sheet.height(a, b), sheet.height(c, d)
-    while sheet.cross(a, b, c, d, left / (left - right)):
+    left, right = function.height(a, b), function.height(c, d)
+    while function.cross(a, b, c, d, left / (left - right)):
         along, up = b - d, c - a
-        ahead, beside = sheet.height(a + along, b + up), sheet.height(c + along, d + up)
+        ahead, beside = function.height(a + along, b + up), function.height(c + along, d + up)
         # In a saddle, the more level diagonal is kept whole: its ends may be one point, repeated.
         if ahead < 0 and (beside < 0 or abs(ahead - right) < abs(beside - left)):
             c, d, right = a + along, b + up, ahead

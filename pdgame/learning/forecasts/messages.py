@@ -21,7 +21,7 @@ from pdgame.compiled import borrow, kernel, kernel_methods
 from pdgame.core.arrays import Floats, Ints
 from pdgame.learning.forecasts.contours import follow
 from pdgame.learning.forecasts.polylines import nearest_share, set_between, shorten
-from pdgame.learning.forecasts.tables import Tables, add_field, pull
+from pdgame.learning.forecasts.tables import ErrorTables, add_field, pull
 from pdgame.learning.forecasts.tracks import EARLIER, inside, join, subdivide
 
 MOST_NEIGHBOURS = 6  # That one table looks at.
@@ -52,7 +52,7 @@ class Messages(NamedTuple):
     written: Ints
 
 
-def new_messages(tables: Tables, parents: Ints) -> Messages:
+def new_messages(tables: ErrorTables, parents: Ints) -> Messages:
     """`parents` is −1 at a root, and outside the trees. One table's children are consecutive."""
     count, nodes = len(tables.block_sizes), np.arange(len(parents))
     lookers = np.repeat(np.arange(count), np.diff(tables.scope_start))
@@ -74,7 +74,7 @@ def new_messages(tables: Tables, parents: Ints) -> Messages:
 
 @kernel
 def pass_messages(
-    tables: Tables, first: int, last: int, z: Floats, tolerance: float, work: Messages
+    tables: ErrorTables, first: int, last: int, z: Floats, tolerance: float, work: Messages
 ) -> None:
     """Move z to a fixed point of the tree of tables first:last, unless a curve is too long."""
     root, stop, used = tables.block_start[first], tables.block_start[last], 0
@@ -110,7 +110,7 @@ def pass_messages(
 
 @kernel
 def _build_track(
-    tables: Tables, t: int, is_earliest: bool, tolerance: float, work: Messages
+    tables: ErrorTables, t: int, is_earliest: bool, tolerance: float, work: Messages
 ) -> tuple[int, int]:
     """Return the length of table t's track, 0 if too long, and which of `tracks` holds it."""
     tracks, length, side, width = work.tracks, 2, 0, 2
@@ -133,7 +133,7 @@ def _build_track(
 
 
 @kernel
-def _sum_at(tables: Tables, t: int, point: Floats, work: Messages) -> float:
+def _sum_at(tables: ErrorTables, t: int, point: Floats, work: Messages) -> float:
     """The fields up to table t's, at a point of its track. `trial` holds the parent already."""
     node = tables.block_start[t]
     work.trial[node], work.field[node] = point[0], point[EARLIER]
@@ -144,7 +144,7 @@ def _sum_at(tables: Tables, t: int, point: Floats, work: Messages) -> float:
 
 
 @kernel
-def _add_along(tables: Tables, t: int, track: Floats, out: Floats, work: Messages) -> None:
+def _add_along(tables: ErrorTables, t: int, track: Floats, out: Floats, work: Messages) -> None:
     for a in range(len(track)):
         out[a, 0], out[a, 1] = track[a, 0], _sum_at(tables, t, track[a], work)
         for j in range(1, 2 + work.child_stop[t] - work.child_start[t]):
@@ -162,7 +162,7 @@ def _level(t: int, a: int, b: int, work: Messages) -> float:
 class _Field(NamedTuple):
     """A node's field at point a of its last track and level b of its parent."""
 
-    tables: Tables
+    tables: ErrorTables
     work: Messages
     t: int
     track: Floats
@@ -191,7 +191,7 @@ class _Field(NamedTuple):
 
 
 @kernel
-def _choose_at_root(tables: Tables, t: int, track: Floats, z: Floats, work: Messages) -> None:
+def _choose_at_root(tables: ErrorTables, t: int, track: Floats, z: Floats, work: Messages) -> None:
     """Take the zero on the track that is nearest to the last forecast, as `point`."""
     node, width = tables.block_start[t], 2 + work.child_stop[t] - work.child_start[t]
     best, before, least = work.point, 1.0, np.inf

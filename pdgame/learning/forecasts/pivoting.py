@@ -12,7 +12,7 @@ import numpy as np
 
 from pdgame.compiled import kernel
 from pdgame.core.arrays import Floats, Ints
-from pdgame.learning.forecasts.tables import Tables, add_row, pull
+from pdgame.learning.forecasts.tables import ErrorTables, add_row, pull
 
 # A round takes a few milliseconds at these sizes. Tables that look at few coordinates each fill
 # sooner, which lengthens the path.
@@ -44,7 +44,7 @@ def new_pivots(most: int, coordinates: int) -> Pivots:
 
 @kernel
 def pivot_to_fixed_point(
-    tables: Tables, first: int, last: int, z: Floats, attempt: int, work: Pivots
+    tables: ErrorTables, first: int, last: int, z: Floats, attempt: int, work: Pivots
 ) -> None:
     """Move z to a fixed point of the tables first:last, unless the path is too long."""
     low = tables.block_start[first]
@@ -100,7 +100,7 @@ def _first_simplex(d: int, work: Pivots) -> None:
 
 
 @kernel
-def _label(tables: Tables, first: int, last: int, vertex: Ints, work: Pivots) -> None:
+def _label(tables: ErrorTables, first: int, last: int, vertex: Ints, work: Pivots) -> None:
     low, top, label = tables.block_start[first], tables.resolution, work.label
     d = tables.block_start[last] - low
     if vertex[d] == 0:

@@ -12,7 +12,7 @@ from pdgame.core.errors import ConvergenceError
 from pdgame.learning.forecasts.messages import Messages, new_messages, pass_messages
 from pdgame.learning.forecasts.pivoting import Pivots, new_pivots, pivot_to_fixed_point
 from pdgame.learning.forecasts.tables import (
-    Tables,
+    ErrorTables,
     add_errors,
     add_field,
     block_sums,
@@ -27,7 +27,7 @@ _ATTEMPTS = 6
 class Forecasts(NamedTuple):
     """The tables group_start[g]:group_start[g + 1] look only at each other's coordinates."""
 
-    tables: Tables
+    tables: ErrorTables
     group_start: Ints
     is_tree: Ints  # By group.
     pivots: Pivots
@@ -49,7 +49,7 @@ class Calibrated(NamedTuple):
     defect: float  # The largest ε of any coordinate in any round.
 
 
-def new_forecasts(tables: Tables, group_start: Sequence[int], parents: Ints) -> Forecasts:
+def new_forecasts(tables: ErrorTables, group_start: Sequence[int], parents: Ints) -> Forecasts:
     """A group is solved as a tree if all its coordinates but one have `parents`, and not −1."""
     starts, coordinates = np.array(group_start, np.int64), len(tables.centre)
     bounds = tables.block_start[starts]

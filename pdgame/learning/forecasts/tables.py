@@ -24,7 +24,7 @@ MOST_RESOLUTION = 1000
 _FEWEST_ROWS = 1021
 
 
-class Tables(NamedTuple):
+class ErrorTables(NamedTuple):
     resolution: int  # M.
     block_start: Ints  # The first coordinate of each table's block, rising; then how many in all.
     block_sizes: Ints
@@ -48,7 +48,7 @@ class Tables(NamedTuple):
 
 def new_tables(
     blocks: Sequence[range], scopes: Sequence[Sequence[int]], resolution: int, *, memory: bool
-) -> Tables:
+) -> ErrorTables:
     """Empty tables, each with a block and a scope of these coordinates."""
     sizes, coordinates = np.array([*map(len, blocks)], np.int64), blocks[-1].stop if blocks else 0
     rng, side = np.random.default_rng(0), resolution + 1
@@ -64,7 +64,7 @@ def new_tables(
     row_counts = np.array([min(count, most) for count in wanted], np.int64)
     sum_start, scope_start = offsets(row_counts * sizes), offsets([*map(len, scopes)])
     vertices, widest = scope_start[-1] + len(scopes), max(map(len, scopes), default=0) + 1
-    return Tables(
+    return ErrorTables(
         resolution,
         np.array([*(block.start for block in blocks), coordinates]),
         sizes,
@@ -86,7 +86,7 @@ def new_tables(
 
 
 @kernel
-def locate(tables: Tables, t: int, z: Floats, strides: Ints) -> int:
+def locate(tables: ErrorTables, t: int, z: Floats, strides: Ints) -> int:
     """Leave in the scratch the rows and weights of the simplex around z. Return how many.
 
     From the corner below z, it steps along the coordinates in order of falling fractional part.
@@ -110,14 +110,14 @@ def locate(tables: Tables, t: int, z: Floats, strides: Ints) -> int:
 
 
 @inlined_kernel
-def _sums_at(tables: Tables, t: int, row: int) -> int:
+def _sums_at(tables: ErrorTables, t: int, row: int) -> int:
     if row >= tables.row_counts[t]:
         row %= tables.row_counts[t]
     return int(tables.sum_start[t] + row * tables.block_sizes[t])
 
 
 @inlined_kernel
-def add_row(tables: Tables, t: int, row: int, weight: float, field: Floats) -> None:
+def add_row(tables: ErrorTables, t: int, row: int, weight: float, field: Floats) -> None:
     """Add a multiple of the error field at a vertex to table t's block of `field`."""
     low, past = tables.block_start[t], tables.scope_start[t] + t
     for u in range(past, past + tables.past_counts[t]):
@@ -127,20 +127,20 @@ def add_row(tables: Tables, t: int, row: int, weight: float, field: Floats) -> N
 
 
 @kernel
-def add_field(tables: Tables, t: int, z: Floats, field: Floats) -> None:
+def add_field(tables: ErrorTables, t: int, z: Floats, field: Floats) -> None:
     """Add table t's e to its block of `field`."""
     for v in range(locate(tables, t, z, tables.strides)):
         add_row(tables, t, tables.rows[v], tables.weights[v], field)
 
 
 @inlined_kernel
-def pull(tables: Tables, j: int, z: float) -> float:
+def pull(tables: ErrorTables, j: int, z: float) -> float:
     """What the solvers add to coordinate j of the field, where that coordinate is z."""
     return float(PULL * (tables.centre[j] - z) / tables.resolution)
 
 
 @kernel
-def add_errors(tables: Tables, t: int, z: Floats, errors: Floats) -> float:
+def add_errors(tables: ErrorTables, t: int, z: Floats, errors: Floats) -> float:
     """Enter the errors x − p of the forecast z. Return by how much Σ_v |S_v| has grown."""
     low, past, growth = tables.block_start[t], tables.scope_start[t] + t, 0.0
     for v in range(locate(tables, t, z, tables.strides)):
@@ -156,7 +156,7 @@ def add_errors(tables: Tables, t: int, z: Floats, errors: Floats) -> float:
 
 
 @kernel
-def remember(tables: Tables, t: int, outcome: Floats) -> None:
+def remember(tables: ErrorTables, t: int, outcome: Floats) -> None:
     """Make this outcome, given as z, the one that table t looks back at."""
     past, count = tables.scope_start[t] + t, 0
     for v in range(locate(tables, t, outcome, tables.past_strides)):
@@ -167,7 +167,7 @@ def remember(tables: Tables, t: int, outcome: Floats) -> None:
     tables.past_counts[t] = count
 
 
-def block_sums(tables: Tables, t: int) -> Floats:
+def block_sums(tables: ErrorTables, t: int) -> Floats:
     """Table t as a matrix, with a column for each coordinate of its block."""
     return tables.sums[tables.sum_start[t] : tables.sum_start[t + 1]].reshape(
         tables.row_counts[t], -1

@@ -8,7 +8,7 @@ import numpy as np
 
 from pdgame.core.arrays import Floats, Ints, offsets
 from pdgame.core.errors import InputError
-from pdgame.core.messages import check_choice
+from pdgame.core.messages import argument, check_choice
 from pdgame.core.seeds import checked_whole
 from pdgame.equilibrium.betas import Beta
 from pdgame.game.game import Game
@@ -50,12 +50,12 @@ class Calibration(BuiltIn):
         if (self.forecast, self.scope) == ("trust", "individual"):
             raise InputError(
                 "under trust, players respond to each other's forecasts, so those cannot be "
-                "individual. Use --scope local or --scope public."
+                f"individual. Use {argument('scope', 'local')} or {argument('scope', 'public')}."
             )
         if self.own_payoff and self.forecast != "utilities":
             raise InputError(
                 f"a forecast of {self.forecast} needs more than one's own payoff. "
-                "Use --forecast utilities."
+                f"Use {argument('forecast', 'utilities')}."
             )
 
     def __call__(self, game: Game, players: Ints, rng: np.random.Generator) -> Learner:
@@ -103,7 +103,7 @@ class Calibration(BuiltIn):
         """Name the nearest variant that is small enough."""
         size = f"{blocks.joint:,}" if blocks.joint < 10**9 else "billions of"
         message = (
-            f"with --forecast {self.forecast} --scope {self.scope}, each round needs a fixed point "
+            f"with {self._variant()}, each round needs a fixed point "
             f"in {size} coordinates, and the limit is {blocks.limit}."
         )
         if self.scope == "local":
@@ -115,8 +115,12 @@ class Calibration(BuiltIn):
         for variant in (forecast, self.scope), (forecast, "local"), ("utilities", "individual"):
             smaller = replace(self, forecast=variant[0], scope=variant[1])
             if smaller._blocks(game, players).is_feasible:
-                return f"{message} Try --forecast {variant[0]} --scope {variant[1]}."
-        return f"{message} Try --rule internal-regret-matching, which needs no forecast."
+                return f"{message} Try {smaller._variant()}."
+        rule = argument("rule", "internal-regret-matching")
+        return f"{message} Try {rule}, which needs no forecast."
+
+    def _variant(self) -> str:
+        return f"{argument('forecast', self.forecast)} {argument('scope', self.scope)}"
 
 
 def _matrix(payoffs: Payoffs, i: int, others: list[int]) -> Floats:

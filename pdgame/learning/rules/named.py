@@ -8,13 +8,13 @@ import numpy as np
 
 from pdgame.core.arrays import Ints
 from pdgame.core.errors import InputError
-from pdgame.core.messages import check_choice, quoted, suggestion
+from pdgame.core.messages import argument, check_choice, quoted, suggestion
 from pdgame.game.game import Game
 from pdgame.learning.rounds import BuiltIn, Rule
 from pdgame.learning.rules.calibration import Calibration
-from pdgame.learning.rules.fictitious import FictitiousPlay, SmoothFictitiousPlay
-from pdgame.learning.rules.regret import RegretMatching
-from pdgame.learning.rules.testing import RegretTesting
+from pdgame.learning.rules.fictitious_play import FictitiousPlay, SmoothFictitiousPlay
+from pdgame.learning.rules.regret_matching import RegretMatching
+from pdgame.learning.rules.regret_testing import RegretTesting
 
 RULES: dict[str, Any] = {
     rule.name: rule
@@ -86,7 +86,7 @@ def followed(game: Game, rules: Rules, settings: Mapping[str, Any]) -> list[Foll
                 f"no rule has the setting {setting!r}. {suggestion(setting, sorted(known))}"
             )
         raise InputError(
-            f"--{setting.replace('_', '-')} is a setting of {' and '.join(takers)}, and that name "
+            f"{argument(setting)} is a setting of {' and '.join(takers)}, and that name "
             "is not among the rules given. Leave it out."
         )
     return groups

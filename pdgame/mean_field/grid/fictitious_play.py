@@ -9,12 +9,12 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import ConvergenceError, InputError, OutOfTimeError
-from pdgame.core.messages import counted
+from pdgame.core.messages import argument, counted
 from pdgame.mean_field.grid import resolution
 from pdgame.mean_field.grid.concavity import is_concave
-from pdgame.mean_field.grid.quadrature import Grid, State, normalised, rescaled
-from pdgame.mean_field.options import MAX_STEPS, MAX_WORK, Job
-from pdgame.mean_field.result import Diary, Frame, MeanField, Moment, Settings
+from pdgame.mean_field.grid.quadrature import Grid, GridState, normalised, rescaled
+from pdgame.mean_field.options import MAX_STEPS, MAX_WORK, MeanFieldOptions, MeanFieldRun
+from pdgame.mean_field.result import Frame, MeanField, Snapshot, ThinnedHistory
 
 TOLERANCE = 1e-12  # On the certificate.
 STARTS = 9  # Where the payoff is not concave.
@@ -24,98 +24,98 @@ _PATIENCE = 60  # Fixed steps for which the value may stay below its best.
 _LEAST_STEP = 1e-14
 
 
-class _Run(NamedTuple):
-    state: State
-    history: list[Moment]
+class _GridPlay(NamedTuple):
+    state: GridState
+    history: list[Snapshot]
     frames: list[Frame]
     step: float
     converged: bool
 
 
-def play_on_grid(job: Job) -> MeanField:
+def play_on_grid(run: MeanFieldRun) -> MeanField:
     """Play on finer and finer grids, until their spacing no longer shapes the answer."""
-    grid = Grid(job.problem, job.beta)
+    grid = Grid(run.problem, run.beta)
     while True:
-        result, state = _best_of_starts(job, grid)
-        if result.status != "converged" or not any(v.has_range for v in job.problem.variables):
+        result, state = _best_of_starts(run, grid)
+        if result.status != "converged" or not any(v.has_range for v in run.problem.variables):
             return result
-        error = _grid_error(job, grid, state)
+        error = _grid_error(run, grid, state)
         if (problem := resolution.finer(grid, error)) is None:
             break
-        grid = Grid(problem, job.beta)
+        grid = Grid(problem, run.beta)
     if error.relative > resolution.TOLERATED:
         size = f"an error of about {error.relative:.2g} standard deviations"
         raise ConvergenceError(
             f"the finest grid that fits, of {len(grid.prior):,} cells, is too coarse: it has "
             f"{size if error.relative < math.inf else 'too few nodes where the mass lies'}. "
-            "Narrow the ranges, lower β, or use --method particles."
+            f"Narrow the ranges, lower β, or use {argument('method', 'particles')}."
         )
     return replace(result, value_error=error.value, grid_error=error.relative)
 
 
-def _grid_error(job: Job, grid: Grid, state: State) -> resolution.GridError:
+def _grid_error(run: MeanFieldRun, grid: Grid, state: GridState) -> resolution.GridError:
     if not resolution.is_resolved(grid, state):
         return resolution.UNRESOLVED
-    asked = Settings(tolerance=job.asked.tolerance)
+    asked = MeanFieldOptions(tolerance=run.asked.tolerance)
     try:
-        coarse = Grid(rescaled(grid.problem, resolution.COARSER), job.beta)
-        run = _play(replace(job, asked=asked), coarse, coarse.carried(grid, state.logs))
+        coarse = Grid(rescaled(grid.problem, resolution.COARSER), run.beta)
+        played = _play(replace(run, asked=asked), coarse, coarse.carried(grid, state.logs))
     except OutOfTimeError:
         raise
     except ConvergenceError:
         return resolution.UNRESOLVED
-    return resolution.difference(grid, state, coarse, run.state)
+    return resolution.difference(grid, state, coarse, played.state)
 
 
-def _best_of_starts(job: Job, grid: Grid) -> tuple[MeanField, State]:
-    problem, start = job.problem, grid.start()
+def _best_of_starts(run: MeanFieldRun, grid: Grid) -> tuple[MeanField, GridState]:
+    problem, start = run.problem, grid.start()
     problem.check_shared(grid.features @ np.exp(start))
     if all(variable.is_numeric for variable in problem.variables):
-        problem.check_gradients(grid.x[:, job.rng.choice(len(start), 100, p=np.exp(grid.prior))])
-    best = _play(job, grid, start)
-    concave = is_concave(grid, [moment.features for moment in best.history])
-    starts = job.asked.starts or (1 if concave or problem.start or job.asked.steps else STARTS)
+        problem.check_gradients(grid.x[:, run.rng.choice(len(start), 100, p=np.exp(grid.prior))])
+    best = _play(run, grid, start)
+    concave = is_concave(grid, [snapshot.features for snapshot in best.history])
+    starts = run.asked.starts or (1 if concave or problem.start or run.asked.steps else STARTS)
     ends, failures = [best.history[-1]] * best.converged, 0
-    for logs in _other_starts(job, grid, starts - 1):
+    for logs in _other_starts(run, grid, starts - 1):
         try:
-            run = _play(job, grid, logs)
+            played = _play(run, grid, logs)
         except OutOfTimeError:
             raise
         except ConvergenceError:
             failures += 1
             continue
-        if run.converged and not any(_same(run.history[-1], end) for end in ends):
-            ends.append(run.history[-1])
-        if run.state.value > best.state.value + 1e3 * TOLERANCE * (1 + abs(best.state.value)):
-            best = run
+        if played.converged and not any(_same(played.history[-1], end) for end in ends):
+            ends.append(played.history[-1])
+        if played.state.value > best.state.value + 1e3 * TOLERANCE * (1 + abs(best.state.value)):
+            best = played
     answer = best.history[-1]
     others = sorted((end for end in ends if not _same(end, answer)), key=lambda end: -end.value)
     warnings = list(_warnings(grid, best))
     if failures:
         warnings.append(f"{failures} of the {starts} starts did not converge.")
-    settings = Settings(best.step, steps=answer.step, starts=starts, tolerance=_target(job))
+    settings = MeanFieldOptions(best.step, steps=answer.step, starts=starts, tolerance=_target(run))
     return MeanField(
-        problem, job.beta, "grid", job.seed, settings,
+        problem, run.beta, "grid", run.seed, settings,
         "converged" if best.converged else "stopped", best.history, best.frames, grid.x.T,
         best.state.masses, tuple(warnings), concave=concave, edge_mass=grid.edge_mass(best.state),
         stationary=[answer, *others] if starts > 1 and best.converged else (),
     ), best.state  # fmt: skip
 
 
-def _play(job: Job, grid: Grid, logs: Floats) -> _Run:
-    fixed, state, diary = job.asked.step, grid.state(logs), Diary(3000)
+def _play(run: MeanFieldRun, grid: Grid, logs: Floats) -> _GridPlay:
+    fixed, state, record = run.asked.step, grid.state(logs), ThinnedHistory(3000)
     if not math.isfinite(state.value + state.certificate):
         raise ConvergenceError(
             "the value at the start is not finite. Lower β, or change the start."
         )
-    target, most = _target(job), _most_steps(job, grid)
+    target, most = _target(run), _most_steps(run, grid)
     first, peak, peak_at = state.certificate, state.value, 0
     count, time, step = 0, 0.0, fixed or 1.0
     while True:
-        if diary.wants_moment(count):
-            diary.add(grid.moment(state, count, time))
-        if diary.wants_frame(count):
-            diary.frames.append(Frame(time, grid.marginals(state)))
+        if record.wants_snapshot(count):
+            record.add(grid.snapshot(state, count, time))
+        if record.wants_frame(count):
+            record.frames.append(Frame(time, grid.marginals(state)))
         converged = state.certificate < target
         if state.value >= peak - _rounding(grid, state):
             peak, peak_at = max(peak, state.value), count
@@ -124,7 +124,8 @@ def _play(job: Job, grid: Grid, logs: Floats) -> _Run:
         if count - peak_at > _PATIENCE or not math.isfinite(state.value + state.certificate):
             raise _diverged(count, step)
         gained = math.log(first / state.certificate) / math.log(first / target)
-        job.tick(max(gained, count / most))
+        share = min(max(gained, count / most), 1.0)
+        run.deadline.check(f"{share:.0%} of the way", share, "try a lower β or fewer grid points")
         if fixed:
             state = _moved(grid, state, fixed)
         else:
@@ -132,26 +133,30 @@ def _play(job: Job, grid: Grid, logs: Floats) -> _Run:
         count, time = count + 1, time + step
     if not converged and fixed and peak_at < count:
         raise _diverged(count, step)
-    if not converged and not job.asked.steps:
+    if not converged and not run.asked.steps:
         raise ConvergenceError(
             f"after the limit of {count:,} steps the certificate is {state.certificate:.2g}, and "
             f"the value {state.value:.8g}. "
-            + ("Raise --step, or leave it out." if fixed else "Lower β, or use fewer grid points.")
+            + (
+                f"Raise {argument('step')}, or leave it out."
+                if fixed
+                else "Lower β, or use fewer grid points."
+            )
         )
-    ending = grid.moment(state, count, time), Frame(time, grid.marginals(state))
-    return _Run(state, *diary.closed(*ending), step, converged)
+    ending = grid.snapshot(state, count, time), Frame(time, grid.marginals(state))
+    return _GridPlay(state, *record.closed(*ending), step, converged)
 
 
-def _target(job: Job) -> float:
-    return job.asked.tolerance or min(TOLERANCE, _MOST_KL / job.beta)
+def _target(run: MeanFieldRun) -> float:
+    return run.asked.tolerance or min(TOLERANCE, _MOST_KL / run.beta)
 
 
-def _moved(grid: Grid, state: State, step: float) -> State:
+def _moved(grid: Grid, state: GridState, step: float) -> GridState:
     logs = np.logaddexp(np.log1p(-step) + state.logs, math.log(step) + state.response)
     return grid.state(normalised(logs))
 
 
-def _backtracked(grid: Grid, state: State, step: float) -> tuple[State, float]:
+def _backtracked(grid: Grid, state: GridState, step: float) -> tuple[GridState, float]:
     while step > _LEAST_STEP:
         trial = _moved(grid, state, step)
         wanted, rounding = 0.1 * step * state.certificate, _rounding(grid, state)
@@ -169,27 +174,27 @@ def _backtracked(grid: Grid, state: State, step: float) -> tuple[State, float]:
     )
 
 
-def _rounding(grid: Grid, state: State) -> float:
+def _rounding(grid: Grid, state: GridState) -> float:
     return 4e-15 * (abs(state.payoff) + (1 + state.kl) / grid.beta)
 
 
-def _most_steps(job: Job, grid: Grid) -> int:
+def _most_steps(run: MeanFieldRun, grid: Grid) -> int:
     cells = len(grid.prior)
     work = 300_000 + cells * (60 + len(grid.features) + (0 if grid.kernel is None else cells // 2))
     most = min(int(MAX_WORK / work), MAX_STEPS)
-    if job.asked.steps and job.asked.steps > most:
+    if run.asked.steps and run.asked.steps > most:
         raise InputError(f"this grid is limited to {most:,} steps. Ask for fewer.")
-    return job.asked.steps or most
+    return run.asked.steps or most
 
 
 def _diverged(count: int, step: float) -> ConvergenceError:
     return ConvergenceError(
         f"play diverged: after {counted(count, 'step')} of {step:g}, the value is below what it "
-        "was. Reduce --step, or leave it out to have it chosen."
+        f"was. Reduce {argument('step')}, or leave it out to have it chosen."
     )
 
 
-def _other_starts(job: Job, grid: Grid, count: int) -> Iterator[Floats]:
+def _other_starts(run: MeanFieldRun, grid: Grid, count: int) -> Iterator[Floats]:
     """The prior, tilted in opposite pairs along random mixes of what the payoff depends on."""
     masses = np.exp(grid.prior)
     for number in range(count):
@@ -197,16 +202,16 @@ def _other_starts(job: Job, grid: Grid, count: int) -> Iterator[Floats]:
             tilt = np.zeros(len(masses))
             rows = [*grid.x, *grid.features]
             if grid.kernel is not None:
-                rows += [*grid.kernel[job.rng.choice(len(masses), 3, p=masses)]]
+                rows += [*grid.kernel[run.rng.choice(len(masses), 3, p=masses)]]
             for row in rows:
                 centred = row - row @ masses
-                tilt += job.rng.normal() * centred / (np.sqrt(centred**2 @ masses) or 1)
+                tilt += run.rng.normal() * centred / (np.sqrt(centred**2 @ masses) or 1)
             tilt *= (1 + number / 2) / (np.sqrt(tilt**2 @ masses) or 1)
         tilt = -tilt
         yield normalised(grid.prior + np.clip(tilt, -20, 20))
 
 
-def _same(one: Moment, other: Moment) -> bool:
+def _same(one: Snapshot, other: Snapshot) -> bool:
     apart = np.abs(one.mean - other.mean) > 1e-3 * np.sqrt(one.variance) + 1e-9 * np.abs(one.mean)
     return (
         not apart.any()
@@ -215,10 +220,11 @@ def _same(one: Moment, other: Moment) -> bool:
     )
 
 
-def _warnings(grid: Grid, run: _Run) -> Iterator[str]:
-    if not run.converged:
-        yield "play had not converged when its steps ran out. Raise --steps, or leave it out."
-    if (edge := grid.edge_mass(run.state)) > _EDGE_MASS:
+def _warnings(grid: Grid, played: _GridPlay) -> Iterator[str]:
+    if not played.converged:
+        steps = argument("steps")
+        yield f"play had not converged when its steps ran out. Raise {steps}, or leave it out."
+    if (edge := grid.edge_mass(played.state)) > _EDGE_MASS:
         yield (
             f"{edge:.2g} of the mass is on the edge of the grid, so the ranges shape the answer. "
             "Widen them, or mark one that is meant as a limit with bounded: true."

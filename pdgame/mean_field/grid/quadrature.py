@@ -8,11 +8,11 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import InputError
-from pdgame.core.messages import quoted
+from pdgame.core.messages import argument, quoted
 from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.mean_field.functions import check_finite
 from pdgame.mean_field.problem import MeanFieldProblem
-from pdgame.mean_field.result import Marginal, Moment
+from pdgame.mean_field.result import Marginal, Snapshot
 from pdgame.mean_field.variables import MAX_POINTS
 
 MAX_RANGES = 3
@@ -26,7 +26,7 @@ _POINTS, _KERNEL_POINTS = (0, 801, 201, 61), (0, 801, 41, 13)
 _NO_MASS = -700.0  # The logarithm of a mass that counts for nothing, but can still grow.
 
 
-class State(NamedTuple):
+class GridState(NamedTuple):
     logs: Floats
     masses: Floats
     features: Floats
@@ -98,7 +98,7 @@ class Grid:
                 table = np.moveaxis(rows, -1, k)
         return normalised(self.prior + table[tuple(self._places)])
 
-    def state(self, logs: Floats) -> State:
+    def state(self, logs: Floats) -> GridState:
         masses = np.exp(logs)
         means = self.features @ masses
         shared, prices = self.problem.shared(means)
@@ -109,25 +109,25 @@ class Grid:
         response = normalised(self.beta * (margin - margin.max()) + self.prior)
         kl = _divergence(logs, masses, self.prior)
         value, certificate = payoff - kl / self.beta, _divergence(logs, masses, response)
-        return State(
+        return GridState(
             logs, masses, means, response, float(payoff), kl, float(value), certificate / self.beta
         )
 
-    def moment(self, state: State, step: int, time: float) -> Moment:
+    def snapshot(self, state: GridState, step: int, time: float) -> Snapshot:
         numeric = [variable.is_numeric for variable in self.problem.variables]
         mean = np.where(numeric, self.x @ state.masses, np.nan)
         variance = (self.x - mean[:, None]) ** 2 @ state.masses
         numbers = state.value, state.kl, state.certificate
-        return Moment(step, time, state.payoff, mean, variance, state.features, *numbers)
+        return Snapshot(step, time, state.payoff, mean, variance, state.features, *numbers)
 
-    def marginals(self, state: State) -> list[Marginal]:
+    def marginals(self, state: GridState) -> list[Marginal]:
         rows = zip(self.axes, self._places, strict=True)
         return [
             Marginal(axis, np.asarray(np.bincount(row, state.masses, len(axis)), np.float64))
             for axis, row in rows
         ]
 
-    def edge_mass(self, state: State) -> float:
+    def edge_mass(self, state: GridState) -> float:
         """The mass at the ends of ranges that stand for the whole line."""
         on_edge = np.zeros(len(state.masses), bool)
         for variable, row in zip(self.problem.variables, self.x, strict=True):
@@ -149,11 +149,10 @@ def rescaled(problem: MeanFieldProblem, factor: float) -> MeanFieldProblem:
 
 def check_fits(problem: MeanFieldProblem) -> None:
     if reason := misfit(problem):
-        has_list = any(variable.labels for variable in problem.variables)
-        remedy = "Make it smaller: a list of values needs a grid" if has_list else None
-        raise InputError(
-            f"the problem does not fit on a grid: {reason}. {remedy or 'Use --method particles'}."
-        )
+        remedy = f"Use {argument('method', 'particles')}"
+        if any(variable.labels for variable in problem.variables):
+            remedy = "Make it smaller: a list of values needs a grid"
+        raise InputError(f"the problem does not fit on a grid: {reason}. {remedy}.")
 
 
 def _axes(problem: MeanFieldProblem) -> list[Floats]:

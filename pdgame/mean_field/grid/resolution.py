@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.mean_field.grid.quadrature import Grid, State, misfit, rescaled
+from pdgame.mean_field.grid.quadrature import Grid, GridState, misfit, rescaled
 from pdgame.mean_field.problem import MeanFieldProblem
 
 # A second-order error doubles on a grid this much coarser, so the difference estimates it.
@@ -25,9 +25,9 @@ class GridError(NamedTuple):
 UNRESOLVED = GridError(math.inf, math.inf)
 
 
-def is_resolved(grid: Grid, state: State) -> bool:
+def is_resolved(grid: Grid, state: GridState) -> bool:
     """Whether the distribution is spread over several nodes of every range."""
-    rows = zip(grid.problem.variables, grid.axes, grid.moment(state, 0, 0).variance, strict=True)
+    rows = zip(grid.problem.variables, grid.axes, grid.snapshot(state, 0, 0).variance, strict=True)
     return all(
         len(axis) >= _LEAST_POINTS and variance >= (0.7 * (axis[1] - axis[0])) ** 2
         for variable, axis, variance in rows
@@ -35,7 +35,7 @@ def is_resolved(grid: Grid, state: State) -> bool:
     )
 
 
-def difference(grid: Grid, state: State, coarse: Grid, rough: State) -> GridError:
+def difference(grid: Grid, state: GridState, coarse: Grid, rough: GridState) -> GridError:
     """How far the answers on two grids are apart."""
     value = abs(state.value - rough.value)
     gaps = [grid.beta * value / max(1.0, state.kl)]

@@ -5,19 +5,19 @@ from collections.abc import Callable
 import numpy as np
 
 from pdgame.core.arrays import Floats
-from pdgame.mean_field.options import Job
-from pdgame.mean_field.particles.langevin import Walls
+from pdgame.mean_field.options import MeanFieldRun
+from pdgame.mean_field.particles.langevin import Boundary
 from pdgame.mean_field.particles.response import Density, response_to
 
 _SAMPLE, _ITERATIONS = 200, 8
 
 
-def feedback(job: Job, x: Floats, s: Floats) -> float:
+def feedback(run: MeanFieldRun, x: Floats, s: Floats) -> float:
     """The dominant eigenvalue of −β ∇²G Cov, where `x` samples the response and the means are `s`.
 
     If it is positive, it is κ − 1. If it is negative, G is not concave.
     """
-    problem, x = job.problem, x[:, :_SAMPLE]
+    problem, x = run.problem, x[:, :_SAMPLE]
     count = x.shape[1]
     features = problem.features.values(x)
     features = features - features.mean(axis=1, keepdims=True)
@@ -31,20 +31,20 @@ def feedback(job: Job, x: Floats, s: Floats) -> float:
         )
         if kernel is not None:
             margin = margin + kernel @ change / count
-        return np.asarray(-job.beta * (margin - margin.mean()))
+        return np.asarray(-run.beta * (margin - margin.mean()))
 
-    return _dominant(reaction, job.rng.standard_normal((count,)))
+    return _dominant(reaction, run.rng.standard_normal((count,)))
 
 
-def joint_curvature(job: Job, x: Floats, spread: Floats) -> float:
+def joint_curvature(run: MeanFieldRun, x: Floats, spread: Floats) -> float:
     """How sharply the drift reacts when all the particles move together, in units of `spread`."""
-    walls, drift = Walls(job.problem), response_to(job.problem, job.beta, x)(x)[1]
+    boundary, drift = Boundary(run.problem), response_to(run.problem, run.beta, x)(x)[1]
 
     def reaction(change: Floats) -> Floats:
-        moved = walls.reflected(x + 1e-2 * spread * change)
-        return np.asarray((drift - response_to(job.problem, job.beta, moved)(x)[1]) * spread / 1e-2)
+        moved = boundary.reflected(x + 1e-2 * spread * change)
+        return np.asarray((drift - response_to(run.problem, run.beta, moved)(x)[1]) * spread / 1e-2)
 
-    return abs(_dominant(reaction, 1 + job.rng.standard_normal(x.shape)))
+    return abs(_dominant(reaction, 1 + run.rng.standard_normal(x.shape)))
 
 
 def _dominant(linear: Callable[[Floats], Floats], vector: Floats) -> float:
@@ -57,12 +57,12 @@ def _dominant(linear: Callable[[Floats], Floats], vector: Floats) -> float:
     return float(np.copysign(np.sqrt(np.mean(vector**2)), np.vdot(unit, vector)))
 
 
-def curvatures(job: Job, density: Density, x: Floats, spread: Floats) -> Floats:
+def curvatures(run: MeanFieldRun, density: Density, x: Floats, spread: Floats) -> Floats:
     """For each variable, the typical change of its drift over random moves of the size `spread`.
 
     For a normal density it is the precision P.
     """
-    moved = Walls(job.problem).reflected(x + spread * job.rng.standard_normal(x.shape))
+    moved = Boundary(run.problem).reflected(x + spread * run.rng.standard_normal(x.shape))
     change = np.nan_to_num(density(moved)[1] - density(x)[1], posinf=0, neginf=0)
     return np.asarray(np.sqrt(np.mean(change**2, axis=1) / np.mean((moved - x) ** 2, axis=1)))
 

@@ -9,7 +9,7 @@ from pdgame.core.errors import InputError
 MOST_DIMENSIONS = 1000  # A search keeps a square matrix of this size for each batch.
 
 
-class Box:
+class SearchBox:
     """A variable whose bounds are equal is fixed, and has no axis in the cube."""
 
     def __init__(self, bounds: ArrayLike) -> None:

@@ -16,7 +16,7 @@ def is_inside(points: Floats) -> NDArray[np.bool_]:
     return np.asarray(((points >= 0) & (points <= 1)).all(axis=1))
 
 
-class Bumps(NamedTuple):
+class GaussianSum(NamedTuple):
     """The function Σ_k exp(log_heights[k] − ½|(x − means[k]) @ whiteners[k]|²)."""
 
     log_heights: Floats
@@ -24,18 +24,18 @@ class Bumps(NamedTuple):
     whiteners: Floats
 
     @classmethod
-    def uniform(cls, dimension: int) -> "Bumps":
+    def uniform(cls, dimension: int) -> "GaussianSum":
         return cls(np.zeros(1), np.zeros((1, dimension)), np.zeros((1, dimension, dimension)))
 
     @classmethod
-    def total(cls, parts: Sequence["Bumps"]) -> "Bumps":
+    def total(cls, parts: Sequence["GaussianSum"]) -> "GaussianSum":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def times(self, factor: float) -> "Bumps":
+    def times(self, factor: float) -> "GaussianSum":
         return self._replace(log_heights=self.log_heights + np.log(factor))
 
     def log_terms(self, points: Floats) -> Floats:
-        """A row for each bump, and a column for each point."""
+        """A row for each Gaussian, and a column for each point."""
         white = (points - self.means[:, None]) @ self.whiteners
         return np.asarray(self.log_heights[:, None] - 0.5 * np.einsum("knd,knd->kn", white, white))
 
@@ -45,7 +45,7 @@ class Bumps(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture:
+class GaussianMixture:
     """Component k has probability shares[k] > 0, mean means[k] and covariance covariances[k]."""
 
     shares: Floats
@@ -53,11 +53,13 @@ class Mixture:
     covariances: Floats
 
     @classmethod
-    def gaussian(cls, mean: Floats, covariance: Floats) -> "Mixture":
+    def gaussian(cls, mean: Floats, covariance: Floats) -> "GaussianMixture":
         return cls(np.ones(1), mean[None], covariance[None])
 
     @classmethod
-    def blend(cls, parts: Sequence["Mixture"], shares: Sequence[float] | Floats) -> "Mixture":
+    def blend(
+        cls, parts: Sequence["GaussianMixture"], shares: Sequence[float] | Floats
+    ) -> "GaussianMixture":
         joint = np.concatenate([s * part.shares for s, part in zip(shares, parts, strict=True)])
         kept = joint > 1e-9
         return cls(
@@ -82,14 +84,14 @@ class Mixture:
         return np.asarray(np.linalg.cholesky(self.covariances).transpose(0, 2, 1))
 
     @cached_property
-    def density(self) -> Bumps:
+    def density(self) -> GaussianSum:
         spreads = np.sqrt(2 * np.pi) * np.diagonal(self._factors, axis1=1, axis2=2)
         log_heights = np.log(self.shares) - np.log(spreads).sum(axis=1)
-        return Bumps(log_heights, self.means, np.asarray(np.linalg.inv(self._factors)))
+        return GaussianSum(log_heights, self.means, np.asarray(np.linalg.inv(self._factors)))
 
-    def widened(self, factor: float) -> "Mixture":
+    def widened(self, factor: float) -> "GaussianMixture":
         """With each covariance multiplied by `factor`."""
-        return Mixture(self.shares, self.means, factor * self.covariances)
+        return GaussianMixture(self.shares, self.means, factor * self.covariances)
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         points = rng.standard_normal((count, self.means.shape[1]))

@@ -4,7 +4,7 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.equilibrium.boltzmann import log_sum
-from pdgame.optimization.continuous.density import Mixture
+from pdgame.optimization.continuous.density import GaussianMixture
 from pdgame.optimization.continuous.samples import effective_size
 
 EM_ROUNDS = 6
@@ -20,7 +20,7 @@ def moments(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 def fit_gaussian(
     points: Floats, weights: Floats, prior: Floats | None, *, is_product: bool = False
-) -> Mixture:
+) -> GaussianMixture:
     """The covariance is shrunk towards `prior`, if there is one, and is positive definite."""
     mean, covariance = moments(points, weights)
     if prior is not None:
@@ -31,19 +31,19 @@ def fit_gaussian(
     if is_product:
         covariance = np.diag(variances)
     # In proportion to each variance, so that variables may differ in scale without limit.
-    return Mixture.gaussian(mean, covariance + np.diag(1e-12 * variances + 1e-34))
+    return GaussianMixture.gaussian(mean, covariance + np.diag(1e-12 * variances + 1e-34))
 
 
 def fit_mixture(
     points: Floats, weights: Floats, prior: Floats, size: int, rng: np.random.Generator
-) -> Mixture:
+) -> GaussianMixture:
     """Weighted expectation-maximisation, with at most `size` components."""
     if size == 1:
         return fit_gaussian(points, weights, prior)
     memberships = _clusters(points, weights, size, rng)
     for _ in range(EM_ROUNDS):
         masses = [row for row in memberships * (weights / weights.sum()) if row.sum() > 1e-9]
-        mixture = Mixture.blend(
+        mixture = GaussianMixture.blend(
             [fit_gaussian(points, row, prior / size**2) for row in masses],
             [row.sum() for row in masses],
         )

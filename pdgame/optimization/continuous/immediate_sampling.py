@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pdgame.core.arrays import Floats
-from pdgame.optimization.continuous.density import Bumps, Mixture, is_inside
+from pdgame.optimization.continuous.density import GaussianMixture, GaussianSum, is_inside
 from pdgame.optimization.continuous.models import fit_model
 from pdgame.optimization.continuous.options import ContinuousOptions
 from pdgame.optimization.continuous.samples import MOST_BATCHES, Archive
@@ -21,7 +21,7 @@ LEAST_POWER = 0.25
 PATIENCE = 30  # Batches without a better point, and one more for each dimension.
 
 
-class Run:
+class SamplingRun:
     """`breadth` multiplies the batch and the effective sample size: slower, and more global."""
 
     def __init__(
@@ -45,9 +45,9 @@ class Run:
         self._best_cost, self._idle, self._batches = math.inf, 0, 0
         self._is_uniform = start is None
         self._fit = self._proposal = (
-            Mixture.gaussian(np.full(dimension, 0.5), np.eye(dimension) / 12)
+            GaussianMixture.gaussian(np.full(dimension, 0.5), np.eye(dimension) / 12)
             if start is None
-            else Mixture.gaussian(start, np.eye(dimension) * START_SPREAD**2)
+            else GaussianMixture.gaussian(start, np.eye(dimension) * START_SPREAD**2)
         )
         self.beta = 0.0
         self.level = math.inf  # The estimate of E[G] under the Boltzmann distribution.
@@ -66,11 +66,11 @@ class Run:
         means = np.vstack([self._fit.mean, self._fit.means])
         return np.asarray(means[self._fit.density.log_at(means).argmax()])
 
-    def draw(self, count: int) -> tuple[Floats, Bumps]:
+    def draw(self, count: int) -> tuple[Floats, GaussianSum]:
         """Points in the cube, and their density times the number of draws that it took."""
         if self._is_uniform:
             points = self._rng.random((count, self._dimension))
-            return points, Bumps.uniform(self._dimension).times(count)
+            return points, GaussianSum.uniform(self._dimension).times(count)
         proposal = self._proposal
         while True:
             for draws in (2 * count, 50 * count):
@@ -85,9 +85,9 @@ class Run:
             inward = 0.25 * margins * np.sign(0.5 - proposal.means)
             is_near = np.minimum(proposal.means, 1 - proposal.means) < 3 * margins
             means = proposal.means + inward * is_near
-            proposal = Mixture(proposal.shares, means, proposal.covariances)
+            proposal = GaussianMixture(proposal.shares, means, proposal.covariances)
 
-    def learn(self, points: Floats, costs: Floats, source: Bumps) -> None:
+    def learn(self, points: Floats, costs: Floats, source: GaussianSum) -> None:
         """Take in a batch from `draw`, with inf for each failure, and fit the next proposal."""
         self._archive.add(points, costs, source)
         self._batches += 1
@@ -129,5 +129,5 @@ class Run:
         if options.surrogate or (options.surrogate is None and self._dimension <= CHEAP_SURROGATE):
             guess = surrogate_gaussian(samples, fit, size, rng, is_product=is_product)
             if guess is not None:
-                fit = Mixture.blend([fit, guess], [0.5, 0.5])
+                fit = GaussianMixture.blend([fit, guess], [0.5, 0.5])
         self._proposal, self._is_uniform = fit.widened(self._inflation), False

@@ -4,7 +4,7 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.equilibrium.boltzmann import log_sum
-from pdgame.optimization.continuous.density import Mixture
+from pdgame.optimization.continuous.density import GaussianMixture
 from pdgame.optimization.continuous.gaussians import fit_gaussian, fit_mixture
 from pdgame.optimization.continuous.options import ContinuousOptions
 from pdgame.optimization.continuous.samples import Samples, normalised
@@ -22,7 +22,7 @@ def fit_model(
     prior: Floats,
     options: ContinuousOptions,
     rng: np.random.Generator,
-) -> Mixture:
+) -> GaussianMixture:
     """Covariances are shrunk towards `prior`, that of the previous fit."""
     weights = samples.weights(beta)
     matters = weights > 1e-10
@@ -38,7 +38,7 @@ def fit_model(
     if options.model == "mixture":
         return fit_mixture(points, weights, prior, int((logs @ weights).argmax()) + 1, rng)
     fits = [fit_mixture(points, weights, prior, k + 1, rng) for k in range(most)]
-    return Mixture.blend(fits, stacking_shares(logs, weights))
+    return GaussianMixture.blend(fits, stacking_shares(logs, weights))
 
 
 def stacking_shares(logs: Floats, weights: Floats) -> Floats:
@@ -50,19 +50,21 @@ def stacking_shares(logs: Floats, weights: Floats) -> Floats:
     return shares
 
 
-def _bagged(points: Floats, weights: Floats, prior: Floats, rng: np.random.Generator) -> Mixture:
+def _bagged(
+    points: Floats, weights: Floats, prior: Floats, rng: np.random.Generator
+) -> GaussianMixture:
     bags = rng.integers(len(points), size=(BAGS, len(points)))
     fits = [fit_gaussian(points[bag], weights[bag], prior) for bag in bags]
-    return Mixture.blend(fits, np.ones(BAGS))
+    return GaussianMixture.blend(fits, np.ones(BAGS))
 
 
-def _boosted(samples: Samples, beta: float, prior: Floats) -> Mixture:
+def _boosted(samples: Samples, beta: float, prior: Floats) -> GaussianMixture:
     """Adds Gaussians where the fit so far gives too little probability."""
     points, weights = samples.points, samples.weights(beta)
     fit = fit_gaussian(points, weights, prior)
     for _ in range(BOOSTS):
         shortfall = samples.log_boltzmann(beta) - fit.density.log_at(points)
         extra = fit_gaussian(points, normalised(np.log(weights) + shortfall / 2), prior / 4)
-        blends = [Mixture.blend([fit, extra], [1 - share, share]) for share in BOOST_SHARES]
+        blends = [GaussianMixture.blend([fit, extra], [1 - share, share]) for share in BOOST_SHARES]
         fit = max(blends, key=lambda blend: float(weights @ blend.density.log_at(points)))
     return fit

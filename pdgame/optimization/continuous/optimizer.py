@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from pdgame.core.arrays import Floats
 from pdgame.core.errors import InputError
 from pdgame.core.seeds import checked_seed, checked_whole
-from pdgame.optimization.continuous.box import Box
-from pdgame.optimization.continuous.density import Bumps
-from pdgame.optimization.continuous.immediate_sampling import Run
+from pdgame.optimization.continuous.box import SearchBox
+from pdgame.optimization.continuous.density import GaussianSum
+from pdgame.optimization.continuous.immediate_sampling import SamplingRun
 from pdgame.optimization.continuous.options import ContinuousOptions
 
 BREADTHS = (1, 2, 4, 8)  # Of successive runs, in a cycle, so that the work of a fit is bounded.
@@ -38,7 +38,7 @@ class Optimizer:
         seed: int | np.random.Generator | None = None,
         options: ContinuousOptions | None = None,
     ) -> None:
-        self._box, self._is_noisy = Box(bounds), noisy
+        self._box, self._is_noisy = SearchBox(bounds), noisy
         self._options = options or ContinuousOptions()
         source = seed if isinstance(seed, np.random.Generator) else checked_seed(seed)
         self._rng = np.random.default_rng(source)
@@ -48,7 +48,7 @@ class Optimizer:
         self.best_cost = math.inf
         self._run = self._new_run(None if self._x0 is None else self._box.to_cube(self._x0))
         self._record = (math.inf, self._run.centre)  # The level and centre of the best spent run.
-        self._asked: tuple[Floats, Floats, Bumps] | None = None
+        self._asked: tuple[Floats, Floats, GaussianSum] | None = None
 
     @property
     def beta(self) -> float:
@@ -103,8 +103,8 @@ class Optimizer:
             self.restarts += 1
             self._run = self._new_run(None)
 
-    def _new_run(self, start: Floats | None) -> Run:
-        return Run(
+    def _new_run(self, start: Floats | None) -> SamplingRun:
+        return SamplingRun(
             self._box.dimension,
             self._options,
             self._rng,

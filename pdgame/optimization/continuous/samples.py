@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pdgame.core.arrays import Floats
 from pdgame.equilibrium.boltzmann import softmax
-from pdgame.optimization.continuous.density import Bumps
+from pdgame.optimization.continuous.density import GaussianSum
 
 MOST_BATCHES = 200  # Then the older half is forgotten, which bounds the work of a fit.
 
@@ -73,10 +73,10 @@ class Archive:
 
     def __init__(self, dimension: int) -> None:
         self.samples = Samples(np.empty((0, dimension)), np.empty(0), np.empty(0))
-        self._sources: list[Bumps] = []
+        self._sources: list[GaussianSum] = []
         self._lengths: list[int] = []
 
-    def add(self, points: Floats, costs: Floats, source: Bumps) -> None:
+    def add(self, points: Floats, costs: Floats, source: GaussianSum) -> None:
         """`source` is N_t h_t. Failed points count in N_t only, as do draws outside the box."""
         if len(self._sources) == MOST_BATCHES:
             self._forget(MOST_BATCHES // 2)
@@ -89,7 +89,7 @@ class Archive:
         self.samples = Samples(
             np.concatenate([old.points, points]),
             np.concatenate([old.costs, costs]),
-            np.concatenate([old_cover, Bumps.total(self._sources).log_at(points)]),
+            np.concatenate([old_cover, GaussianSum.total(self._sources).log_at(points)]),
         )
 
     def _forget(self, batches: int) -> None:

@@ -1,10 +1,10 @@
-"""Spends a ledger's budget on a problem in a box."""
+"""Spends the budget on a problem in a box."""
 
 import numpy as np
 
 from pdgame.optimization.continuous.optimizer import Optimizer
 from pdgame.optimization.continuous.options import ContinuousOptions
-from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.incumbent import Incumbent
 from pdgame.problems.problem import ContinuousProblem
 
 EVALUATIONS_PER_VARIABLE = 1000
@@ -14,14 +14,14 @@ def default_budget(problem: ContinuousProblem, _options: ContinuousOptions) -> i
     return EVALUATIONS_PER_VARIABLE * len(problem.low)
 
 
-def search(ledger: Ledger, rng: np.random.Generator, options: ContinuousOptions) -> None:
-    """Run immediate sampling until the ledger closes."""
-    problem = ledger.problem
+def search(incumbent: Incumbent, rng: np.random.Generator, options: ContinuousOptions) -> None:
+    """Run immediate sampling until budget or time runs out."""
+    problem = incumbent.problem
     assert isinstance(problem, ContinuousProblem)
     bounds = np.column_stack([problem.low, problem.high])
     optimizer = Optimizer(bounds, noisy=problem.is_noisy, seed=rng, options=options)
-    ledger.centre = optimizer.centre
-    while ledger.is_open:
-        points = optimizer.ask(min(optimizer.batch, ledger.budget - ledger.evaluations))
-        optimizer.tell(ledger.evaluate(points))
-        ledger.beta, ledger.centre = optimizer.beta, optimizer.centre
+    incumbent.centre = optimizer.centre
+    while incumbent.is_open:
+        points = optimizer.ask(min(optimizer.batch, incumbent.budget - incumbent.evaluations))
+        optimizer.tell(incumbent.evaluate(points))
+        incumbent.beta, incumbent.centre = optimizer.beta, optimizer.centre

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from pdgame.core.arrays import Floats
-from pdgame.optimization.continuous.density import Mixture, is_inside
+from pdgame.optimization.continuous.density import GaussianMixture, is_inside
 from pdgame.optimization.continuous.gaussians import fit_gaussian
 from pdgame.optimization.continuous.samples import Samples
 
@@ -15,14 +15,19 @@ REACH = 2.25  # The covariance of the free points, as a multiple of the fit's.
 
 
 def surrogate_gaussian(
-    samples: Samples, fit: Mixture, size: float, rng: np.random.Generator, *, is_product: bool
-) -> Mixture | None:
+    samples: Samples,
+    fit: GaussianMixture,
+    size: float,
+    rng: np.random.Generator,
+    *,
+    is_product: bool,
+) -> GaussianMixture | None:
     """The Gaussian that free points near `fit` lead to, or None if no quadratic fits there."""
     dimension = len(fit.mean)
     terms = (dimension + 1) * (dimension + 2) // 2
     if len(samples.costs) < 2 * terms:
         return None
-    wide = Mixture.gaussian(fit.mean, REACH * fit.covariance)
+    wide = GaussianMixture.gaussian(fit.mean, REACH * fit.covariance)
     whitener = wide.density.whiteners[0]
     white = (samples.points - fit.mean) @ whitener
     nearest = np.einsum("nd,nd->n", white, white).argsort()[: SAMPLES_PER_COEFFICIENT * terms]

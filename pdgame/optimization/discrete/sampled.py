@@ -8,7 +8,7 @@ from pdgame.optimization.discrete.multipliers import Multipliers, unit
 from pdgame.optimization.discrete.options import DiscreteOptions
 from pdgame.optimization.discrete.updates import STEPS, normalised, updated, valid_values
 from pdgame.optimization.discrete.utilities import baseline_weights, most_evaluations, private_costs
-from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.incumbent import Incumbent
 from pdgame.problems.problem import DiscreteProblem
 
 _PILOT = 50  # Uniform draws that measure the scale of the cost.
@@ -19,10 +19,10 @@ class SampledSearch:
     """Anneals q on Monte Carlo estimates."""
 
     def __init__(
-        self, problem: DiscreteProblem, ledger: Ledger, rng: np.random.Generator,
+        self, problem: DiscreteProblem, incumbent: Incumbent, rng: np.random.Generator,
         options: DiscreteOptions,
     ) -> None:  # fmt: skip
-        self._problem, self._ledger, self._rng, self._options = problem, ledger, rng, options
+        self._problem, self._ledger, self._rng, self._options = problem, incumbent, rng, options
         self._sizes = problem.sizes
         self._valid = valid_values(self._sizes)
         self._uniform = normalised(self._valid.astype(np.float64))
@@ -35,26 +35,26 @@ class SampledSearch:
         self._multipliers = Multipliers(problem.constraints, units)
 
     def run(self) -> None:
-        ledger, options, q = self._ledger, self._options, self._uniform
+        incumbent, options, q = self._ledger, self._options, self._uniform
         each = most_evaluations(options.utility, self._sizes)
-        batch, step, kept = self._settings(ledger.budget // each)
+        batch, step, kept = self._settings(incumbent.budget // each)
         estimator = Reuse() if options.estimator == "reuse" else Ageing(q.shape, kept)
         exploration = min(0.02, 2 / len(q))
-        if ledger.is_open:
-            pilot = self._draw(q, min(_PILOT, 1 + (ledger.budget - ledger.evaluations) // 5))
+        if incumbent.is_open:
+            pilot = self._draw(q, min(_PILOT, 1 + (incumbent.budget - incumbent.evaluations) // 5))
             self._centre_on(q, pilot)
             self._priced(pilot)
-        while ledger.is_open and not is_solved(self._problem, ledger, self._is_noisy):
-            left = ledger.budget - ledger.evaluations
+        while incumbent.is_open and not is_solved(self._problem, incumbent, self._is_noisy):
+            left = incumbent.budget - incumbent.evaluations
             h = q + exploration * (self._uniform - q)
             if left <= each:  # Too few for another update, so try the mode and its surroundings.
-                ledger.evaluate(np.vstack([q.argmax(axis=1), self._draw(h, left - 1)]))
+                incumbent.evaluate(np.vstack([q.argmax(axis=1), self._draw(h, left - 1)]))
                 return
             points = self._draw(h, min(batch, (left - 1) // each))
             estimates = estimator.estimate(h, points, self._credits(h, points))
-            scale, progress = self._scale or 1.0, ledger.evaluations / ledger.budget
-            ledger.beta = float(options.betas(progress, 1 / scale, 10 / scale))
-            q = updated(options.update, q, estimates, self._valid, ledger.beta, step)
+            scale, progress = self._scale or 1.0, incumbent.evaluations / incumbent.budget
+            incumbent.beta = float(options.betas(progress, 1 / scale, 10 / scale))
+            q = updated(options.update, q, estimates, self._valid, incumbent.beta, step)
             self._centre_on(q, points)
 
     def _settings(self, samples: int) -> tuple[int, float, float]:
@@ -114,9 +114,9 @@ class SampledSearch:
         self._ledger.centre = points[np.log(chances).sum(axis=1).argmax()]
 
 
-def is_solved(problem: DiscreteProblem, ledger: Ledger, is_noisy: bool = False) -> bool:
+def is_solved(problem: DiscreteProblem, incumbent: Incumbent, is_noisy: bool = False) -> bool:
     """Whether a point has been found that violates no table of a satisfaction problem."""
-    return problem.is_satisfaction and not is_noisy and ledger.best_cost <= 0
+    return problem.is_satisfaction and not is_noisy and incumbent.best_cost <= 0
 
 
 def _filled(amounts: Floats, margin: float) -> Floats:

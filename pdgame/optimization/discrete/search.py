@@ -7,18 +7,19 @@ from pdgame.optimization.discrete.exact import anneal_tables
 from pdgame.optimization.discrete.options import DiscreteOptions
 from pdgame.optimization.discrete.sampled import SampledSearch
 from pdgame.optimization.discrete.spins import anneal_spins, has_spin_form, spin_budget
-from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.incumbent import Incumbent
 from pdgame.problems.problem import DiscreteProblem
 from pdgame.problems.tables import TableSum
 
 
 def default_budget(problem: DiscreteProblem, options: DiscreteOptions | None = None) -> int:
     """Evaluations that suit the problem, and the estimator that the options choose."""
-    if is_exact(problem, options or DiscreteOptions()):
-        if spins := _spin_cost(problem, options or DiscreteOptions()):
+    options = options or DiscreteOptions()
+    if is_exact(problem, options):
+        if spins := _spin_cost(problem, options):
             return spin_budget(spins)
         return 20_000 if problem.is_satisfaction else 1000
-    each = 2000 if problem.is_noisy or (options and options.noisy_actions) else 200
+    each = 2000 if problem.is_noisy or options.noisy_actions else 200
     return int(np.clip(each * (problem.sizes - 1).sum(), 200, 20_000))
 
 
@@ -36,16 +37,16 @@ def is_exact(problem: DiscreteProblem, options: DiscreteOptions) -> bool:
     return options.estimator == "exact"
 
 
-def search(ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions) -> None:
-    """Minimise the ledger's problem until the ledger closes, or every table is satisfied."""
-    problem = ledger.problem
+def search(incumbent: Incumbent, rng: np.random.Generator, options: DiscreteOptions) -> None:
+    """Minimise the problem until budget or time runs out, or every table is satisfied."""
+    problem = incumbent.problem
     assert isinstance(problem, DiscreteProblem)
     if not is_exact(problem, options):
-        SampledSearch(problem, ledger, rng, options).run()
+        SampledSearch(problem, incumbent, rng, options).run()
     elif spins := _spin_cost(problem, options):
-        anneal_spins(spins, ledger, rng, options)
+        anneal_spins(spins, incumbent, rng, options)
     else:
-        anneal_tables(problem, ledger, rng, options)
+        anneal_tables(problem, incumbent, rng, options)
 
 
 def _spin_cost(problem: DiscreteProblem, options: DiscreteOptions) -> TableSum | None:

@@ -19,7 +19,7 @@ from pdgame.compiled import Entry
 from pdgame.core.arrays import Floats, Ints
 from pdgame.optimization.discrete.options import DiscreteOptions
 from pdgame.optimization.discrete.schedule import cooling
-from pdgame.optimization.incumbent import Ledger
+from pdgame.optimization.incumbent import Incumbent
 from pdgame.problems.tables import TableSum
 
 _SLICE = 30_000_000  # Couplings visited between looks at the clock.
@@ -59,42 +59,42 @@ def spin_budget(cost: TableSum) -> int:
 
 
 def anneal_spins(
-    cost: TableSum, ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions
+    cost: TableSum, incumbent: Incumbent, rng: np.random.Generator, options: DiscreteOptions
 ) -> None:
     """One slow anneal or, with biases, several that take turns to start hot and cool."""
     if not _spins_of(cost).fields.any():
-        return _anneal(cost, ledger, rng, options, ledger.budget, (0.3, 1.5))
-    count = min(max(ledger.budget // _SWEEPS, 1), _MOST_ANNEALS)
+        return _anneal(cost, incumbent, rng, options, incumbent.budget, (0.3, 1.5))
+    count = min(max(incumbent.budget // _SWEEPS, 1), _MOST_ANNEALS)
     for number, ends in zip(range(count), itertools.cycle([(0.3, 5.0), (2.0, 10.0)])):
-        if ledger.is_open:
-            _anneal(cost, ledger, rng, options, ledger.budget * (number + 1) // count, ends)
+        if incumbent.is_open:
+            _anneal(cost, incumbent, rng, options, incumbent.budget * (number + 1) // count, ends)
 
 
 def _anneal(
-    cost: TableSum, ledger: Ledger, rng: np.random.Generator, options: DiscreteOptions,
+    cost: TableSum, incumbent: Incumbent, rng: np.random.Generator, options: DiscreteOptions,
     stop: int, ends: tuple[float, float],
 ) -> None:  # fmt: skip
     """Sweep up to evaluation `stop`. The best mode of each slice is scored on the cost itself."""
-    spins, count, first = _spins_of(cost), len(cost.sizes), ledger.evaluations
+    spins, count, first = _spins_of(cost), len(cost.sizes), incumbent.evaluations
     variance = spins.fields @ spins.fields + spins.couplings @ spins.couplings / 2
     scale = math.sqrt(variance / count) or 1.0
     noise = _NOISE * scale * rng.standard_normal(count + _SPARE_NOISE)
     work, sweeps = len(spins.couplings) + 10 * count, stop - first
     length = max(1, min(_SLICE // work, math.ceil(sweeps / _FEWEST_SLICES)))
-    sweep = _sweep_spins.sized(3e-7 * work * (ledger.budget - first))
+    sweep = _sweep_spins.sized(3e-7 * work * (incumbent.budget - first))
     best, level, least = np.zeros(count, np.int64), 0.0, math.inf
     step = options.step or 1.0
-    while ledger.is_open and ledger.evaluations < stop:
-        done = ledger.evaluations
+    while incumbent.is_open and incumbent.evaluations < stop:
+        done = incumbent.evaluations
         numbers = np.arange(done, min(done + length, stop), dtype=np.float64) - first
         betas, heats = cooling(options, numbers, sweeps, ends[0] / scale, ends[1] / scale)
         places = rng.integers(_SPARE_NOISE, size=len(betas))
         level, least, found = sweep(spins, betas, heats, noise, places, step, level, least, best)
         if found >= 0:
-            ledger.evaluations = done + found
-            ledger.evaluate(best[None])
-        ledger.evaluations, ledger.beta = done + len(betas), float(betas[-1])
-        ledger.centre = (spins.mode > 0).astype(np.int64)
+            incumbent.evaluations = done + found
+            incumbent.evaluate(best[None])
+        incumbent.evaluations, incumbent.beta = done + len(betas), float(betas[-1])
+        incumbent.centre = (spins.mode > 0).astype(np.int64)
 
 
 def _spins_of(cost: TableSum) -> _Spins:

@@ -21,7 +21,7 @@ class Pricing(NamedTuple):
     levels: Floats
 
 
-class Room(NamedTuple):
+class Scratch(NamedTuple):
     """Working arrays."""
 
     chances: Floats  # As many as `most_profiles`.
@@ -32,7 +32,7 @@ class Room(NamedTuple):
 
 @Entry
 def sweep_tables(
-    game: Terms, pricing: Pricing, room: Room, q: Floats, payoffs: Floats, order: Ints,
+    game: Terms, pricing: Pricing, scratch: Scratch, q: Floats, payoffs: Floats, order: Ints,
     beta: float, step: float,
 ) -> None:  # fmt: skip
     """Take a Brouwer step for each variable in turn, and keep the levels current.
@@ -41,7 +41,7 @@ def sweep_tables(
     """
     terms = borrow(game)
     groups, prices, stiffness, lowest, levels = pricing
-    chances, rows, row_groups, response = room
+    chances, rows, row_groups, response = scratch
     for i in order:
         own, gains = q[terms.first[i] : terms.first[i + 1]], payoffs[terms.first[i] :]
         size, count = len(own), 0
@@ -68,7 +68,7 @@ def sweep_tables(
 
 
 @Entry
-def add_levels(game: Terms, pricing: Pricing, room: Room, q: Floats) -> None:
+def add_levels(game: Terms, pricing: Pricing, scratch: Scratch, q: Floats) -> None:
     """Add each table's expectation to the level of its group."""
     terms = borrow(game)
     for i in range(len(terms.first) - 1):
@@ -76,9 +76,9 @@ def add_levels(game: Terms, pricing: Pricing, room: Room, q: Floats) -> None:
         for t in range(terms.term_start[i], terms.term_start[i + 1]):
             if terms.scopes[terms.scope_start[t]] == i:
                 for a in range(len(own)):
-                    room.rows[a] = 0.0
-                _add_costs(terms, t, i, q, room.chances, room.rows)
-                pricing.levels[pricing.groups[t]] += _mean(own, room.rows)
+                    scratch.rows[a] = 0.0
+                _add_costs(terms, t, i, q, scratch.chances, scratch.rows)
+                pricing.levels[pricing.groups[t]] += _mean(own, scratch.rows)
 
 
 @inlined_kernel

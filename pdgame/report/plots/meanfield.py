@@ -12,7 +12,6 @@ from pdgame.mean_field.result import Frame, MeanField
 from pdgame.report.layout.numbers import brief
 from pdgame.report.plots.equilibria.titles import equation, titled
 from pdgame.report.plots.style import COLOURS, GREY, SHADES, grid, legend_above, legend_below, text
-from pdgame.report.views.meanfield import rmse_at
 
 _MOST_VARIABLES, _MOST_FRAMES, _MOST_LABELS = 3, 6, 12
 
@@ -98,8 +97,10 @@ def _convergence(axes: Axes, result: MeanField) -> None:
 
 
 def _training(axes: Axes, result: MeanField) -> None:
-    errors = [rmse_at(result, moment) for moment in result.history]
-    axes.plot([moment.time for moment in result.history], errors, color=COLOURS[0])
+    network = result.problem.network
+    assert network
+    errors = [network.rmse(snapshot.features) for snapshot in result.history]
+    axes.plot([snapshot.time for snapshot in result.history], errors, color=COLOURS[0])
     axes.set(xlabel="Time of play", ylabel="RMSE")
     axes.set_ylim(bottom=0)
 

@@ -55,7 +55,7 @@ def _round_axis(axes: Axes) -> None:
 def _paths(axes: Axes, result: Steering) -> None:
     for run in result.runs:
         k = METHODS.index(run.method)
-        path = np.array([(mark.round, mark.decision[0]) for mark in run.marks])
+        path = np.array([(iterate.round, iterate.decision[0]) for iterate in run.iterates])
         axes.plot(*path.T, color=COLOURS[k], marker=MARKERS[k], markevery=[-1], zorder=5 - k)
     for name, benchmark in benchmarks(result).items():
         axes.axhline(benchmark.decision[0], color=GREY, ls=_DASHES[name], lw=1)

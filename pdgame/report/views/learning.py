@@ -10,7 +10,7 @@ from pdgame.core.messages import counted
 from pdgame.game.game import Game
 from pdgame.game.profile import Profile
 from pdgame.learning.loop import COLUMNS
-from pdgame.learning.result import Diagnostics, History, Learning, Run
+from pdgame.learning.result import Diagnostics, History, Learning, LearningRun
 from pdgame.learning.rules.calibration import Calibration
 from pdgame.learning.rules.named import Followed
 from pdgame.report.equilibria import play, summary
@@ -86,7 +86,7 @@ def verdict_text(result: Learning) -> str:
     return f"Verdict: {words}. In the second half, {shares}. {meaning.strip()}".rstrip()
 
 
-def _mean(runs: tuple[Run, ...], field: str) -> float | None:
+def _mean(runs: tuple[LearningRun, ...], field: str) -> float | None:
     values = [getattr(run, field) for run in runs]
     return None if values[0] is None else float(np.mean(values))
 
@@ -243,7 +243,7 @@ class LearningView:
         return [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
 
 
-def _run_record(run: Run) -> Record:
+def _run_record(run: LearningRun) -> Record:
     return {
         "seed": run.seed,
         "verdict": run.verdict,

@@ -7,7 +7,7 @@ import numpy as np
 
 from pdgame.core.arrays import Floats
 from pdgame.core.messages import counted
-from pdgame.mean_field.result import MeanField, Moment
+from pdgame.mean_field.result import MeanField, Snapshot
 from pdgame.report.layout.columns import Columns, Row, blocks
 from pdgame.report.layout.numbers import brief
 from pdgame.report.layout.page import Page
@@ -91,11 +91,21 @@ class MeanFieldView:
     def csv(self) -> Iterator[Row]:
         result, problem, bounds = self.result, self.result.problem, self.result.bounds
         features = ["rmse"] if problem.network else [f"feature:{n}" for n in problem.features.names]
-        moments = [f"{kind}:{name}" for kind in ("mean", "variance") for name in problem.names]
-        yield ["step", "time", "value", "payoff", "kl", "certificate", "bound", *moments, *features]
+        snapshots = [f"{kind}:{name}" for kind in ("mean", "variance") for name in problem.names]
+        yield [
+            "step",
+            "time",
+            "value",
+            "payoff",
+            "kl",
+            "certificate",
+            "bound",
+            *snapshots,
+            *features,
+        ]
         for k, m in enumerate(result.history):
             bound = None if bounds is None else bounds[k]
-            last = [rmse_at(result, m)] if problem.network else m.features
+            last = [problem.network.rmse(m.features)] if problem.network else m.features
             numbers = m.step, m.time, m.value, m.payoff, m.kl, m.certificate, bound
             yield [*numbers, *m.mean, *m.variance, *last]
 
@@ -188,13 +198,6 @@ def method_text(result: MeanField) -> str:
     return f"{METHODS[result.method]}: {', '.join(parts)}."
 
 
-def rmse_at(result: MeanField, moment: Moment) -> float:
-    """A network's error at a moment of its training."""
-    network = result.problem.network
-    assert network
-    return float(np.sqrt(np.mean((network.in_units(moment.features) - network.targets) ** 2)))
-
-
 def distribution_rows(result: MeanField) -> Iterator[Row | Columns]:
     """A header, and a row for each node or particle."""
     assert result.points is not None
@@ -213,10 +216,10 @@ def _labels(labels: Sequence[str], positions: Floats) -> list[str]:
     return [labels[int(k)] for k in positions]
 
 
-def _mean(moment: Moment, variable: int, digits: int) -> str:
+def _mean(snapshot: Snapshot, variable: int, digits: int) -> str:
     """A mean, without the digits that are far below the spread."""
-    spread = float(np.sqrt(moment.variance[variable]))
-    mean = float(moment.mean[variable])
+    spread = float(np.sqrt(snapshot.variance[variable]))
+    mean = float(snapshot.mean[variable])
     if not spread:
         return brief(mean, digits)
     rounded = round(mean, digits - 1 - int(np.floor(np.log10(spread))))

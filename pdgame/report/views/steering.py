@@ -203,9 +203,9 @@ def _remarks(result: Steering) -> Iterator[str]:
     if (mean := result.runs[0].mean_decision) is not None and len(mean) == 1:
         yield f"The mean decision in the second half was {brief(mean[0], 5)}."
     checks = [f"Projected gradient {brief(run.gradient_norm, 2)}"]
-    if result.plan.step_of(run.method):
+    if result.options.step_of(run.method):
         checks.append(f"distance from the steady state {brief(run.distance, 2)}")
-    if radius is not None and (result.plan.step_of(run.method) or not result.equilibrium):
+    if radius is not None and (result.options.step_of(run.method) or not result.equilibrium):
         checks.append(f"spectral radius {brief(radius, 3)}")
     yield f"{', '.join(checks)}. Seed {result.seed}."
     if isinstance(model, Incentives) and (found := result.equilibrium):

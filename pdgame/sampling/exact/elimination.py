@@ -12,14 +12,14 @@ import numpy as np
 
 from pdgame.core.arrays import Floats, Ints
 from pdgame.problems.tables import Factors, TableSum
-from pdgame.sampling.exact.enumeration import no_state
-from pdgame.sampling.result import Draws, Estimates
-from pdgame.sampling.target import Target
+from pdgame.sampling.exact.enumeration import exact_estimates, no_state
+from pdgame.sampling.result import Estimates
+from pdgame.sampling.target import FEWER_DRAWS, Target
 
 _MOST_CELLS = 2**25  # Of all buckets together.
 _MOST_TABLES = 100_000
 _MOST_AXES = 24
-_STAGE = "Summing out variables"
+_STAGE = "while summing out variables"
 
 
 def eliminate(target: Target, kept: int, rng: np.random.Generator) -> Estimates | None:
@@ -47,7 +47,7 @@ def eliminate(target: Target, kept: int, rng: np.random.Generator) -> Estimates 
     passed: dict[int, Floats] = {}
     chances = []  # Of each variable, given the rest of its bucket.
     for k, bucket in enumerate(buckets):
-        target.tick(_STAGE, k / len(buckets) / 2)
+        target.deadline.check(_STAGE, k / len(buckets) / 2, FEWER_DRAWS)
         logs = target.log_weights(energies(k)) + passed.pop(k, 0.0)
         top = logs.max(axis=0)
         weights = np.exp(logs - np.where(np.isfinite(top), top, 0.0))
@@ -65,7 +65,7 @@ def eliminate(target: Target, kept: int, rng: np.random.Generator) -> Estimates 
     points, marginals = target.room_for(kept), np.empty(target.first[-1])
     mean = target.tables.constant
     for k, (i, *others) in reversed(list(enumerate(buckets))):
-        target.tick(_STAGE, 1 - k / len(buckets) / 2)
+        target.deadline.check(_STAGE, 1 - k / len(buckets) / 2, FEWER_DRAWS)
         if kept:
             points[:, i] = _drawn(chances[k], points[:, others], rng)
         if others:  # From here on, the chances are those of the whole bucket.
@@ -76,19 +76,9 @@ def eliminate(target: Target, kept: int, rng: np.random.Generator) -> Estimates 
         marginals[target.first[i] : target.first[i + 1]] = joint.reshape(len(joint), -1).sum(axis=1)
         mean += float((joint * np.where(joint > 0, energies(k), 0.0)).sum())
     drawn = np.empty(kept)
-    for part in target.chunks(kept, "Drawing"):
+    for part in target.chunks(kept, "while drawing"):
         drawn[part] = target.energies(points[part].astype(np.int64))
-    return Estimates(
-        method="exact",
-        log_z=log_z,
-        log_z_std_error=0.0,
-        mean_energy=mean,
-        mean_energy_std_error=0.0,
-        flat_marginals=marginals,
-        flat_std_errors=np.zeros(len(marginals)),
-        draws=kept,
-        kept=Draws(points, drawn, np.full(kept, 1 / kept)) if kept else None,
-    )
+    return exact_estimates(log_z, mean, marginals, points, drawn)
 
 
 def _factors(target: Target) -> list[Factors] | None:

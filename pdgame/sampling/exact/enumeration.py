@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from pdgame.core.arrays import Ints
+from pdgame.core.arrays import Floats, Ints
 from pdgame.core.errors import InputError
 from pdgame.equilibrium.boltzmann import softmax
-from pdgame.sampling.result import Draws, Estimates
+from pdgame.sampling.result import Estimates, equally_weighted
 from pdgame.sampling.target import Target
 
 MOST_STATES = 2**24
@@ -28,7 +28,7 @@ def enumerate_states(target: Target, kept: int, rng: np.random.Generator) -> Est
             "graph. Leave out the method to have one chosen."
         )
     energies, points = np.empty(int(state_count(target))), target.room_for(kept)
-    for part in target.chunks(len(energies), "Listing states"):
+    for part in target.chunks(len(energies), "while listing states"):
         energies[part] = target.energies(_points(target, np.arange(part.start, part.stop)))
     allowed = np.isfinite(energies)
     if not allowed.any():
@@ -41,18 +41,26 @@ def enumerate_states(target: Target, kept: int, rng: np.random.Generator) -> Est
         marginals.append(table.sum(axis=1))
         rest = table.sum(axis=0)
     states = rng.choice(len(p), kept, p=p)
-    for part in target.chunks(kept, "Drawing"):
+    for part in target.chunks(kept, "while drawing"):
         points[part] = _points(target, states[part])
+    log_z, mean = float(top - math.log(p.max())), float(p[allowed] @ energies[allowed])
+    return exact_estimates(log_z, mean, np.concatenate(marginals), points, energies[states])
+
+
+def exact_estimates(
+    log_z: float, mean: float, marginals: Floats, points: Ints, energies: Floats
+) -> Estimates:
+    """An answer without error, and any independent draws from it."""
     return Estimates(
         method="exact",
-        log_z=float(top - math.log(p.max())),
+        log_z=log_z,
         log_z_std_error=0.0,
-        mean_energy=float(p[allowed] @ energies[allowed]),
+        mean_energy=mean,
         mean_energy_std_error=0.0,
-        flat_marginals=np.concatenate(marginals),
-        flat_std_errors=np.zeros(target.first[-1]),
-        draws=kept,
-        kept=Draws(points, energies[states], np.full(kept, 1 / kept)) if kept else None,
+        flat_marginals=marginals,
+        flat_std_errors=np.zeros(len(marginals)),
+        draws=len(points),
+        kept=equally_weighted(points, energies),
     )
 
 

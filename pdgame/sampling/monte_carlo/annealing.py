@@ -16,7 +16,7 @@ from pdgame.sampling.monte_carlo.sweeps import block_sweep, mixture_sweep
 from pdgame.sampling.products import distributions as products
 from pdgame.sampling.products.mean_field import Mode, mixture_of
 from pdgame.sampling.result import Draws, Estimates
-from pdgame.sampling.target import Target
+from pdgame.sampling.target import FEWER_DRAWS, Target
 
 REPLICAS = 32
 _EFFORTS = (2, 8, 32)  # Sweeps after each step of β, tried in turn until the replicas agree.
@@ -51,7 +51,7 @@ class _Replicas:
         self._flat, self._mixture = products.uniform(target.first), mixture_of(target, modes)
         self._states = products.draw(target.first, self._flat, REPLICAS * size, rng)
         self._energies = np.empty(REPLICAS * size)
-        for part in target.chunks(len(self._states), "Drawing"):
+        for part in target.chunks(len(self._states), "while drawing"):
             self._energies[part] = target.energies(self._states[part])
         if not (allowed := np.isfinite(self._energies)).any():
             raise ConvergenceError(
@@ -103,7 +103,7 @@ class _Replicas:
         for start in range(0, count, size):
             states, energies = self._states[start:][:size], self._energies[start:][:size]
             for _ in range(self._sweeps):
-                stage.tick("Annealing", share)
+                stage.deadline.check("while annealing", share, FEWER_DRAWS)
                 if self._bath:
                     self._bath.sweep(beta, states, energies, self._rng)
                 else:

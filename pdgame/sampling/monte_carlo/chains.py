@@ -10,7 +10,7 @@ from pdgame.sampling.products import distributions as products
 from pdgame.sampling.products.learners import Responder
 from pdgame.sampling.products.mean_field import Mode, mixture_of
 from pdgame.sampling.result import Draws, Estimates
-from pdgame.sampling.target import Target
+from pdgame.sampling.target import FEWER_DRAWS, Target
 
 CHAINS = 16
 _RANDOM_STARTS = 4  # Chains that owe nothing to mean field.
@@ -64,7 +64,7 @@ class _Chains:
 
     def sweep(self) -> Sweep:
         target, states, energies, rng = self._target, self.states, self.energies, self._rng
-        target.tick("Running chains", self._done / self._sweeps)
+        target.deadline.check("while running chains", self._done / self._sweeps, FEWER_DRAWS)
         self._done += 1
         if self._mixture:
             return mixture_sweep(target, self._mixture, states, energies, rng)

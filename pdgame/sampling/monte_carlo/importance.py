@@ -8,7 +8,7 @@ from pdgame.core.arrays import Floats, Ints
 from pdgame.core.errors import ConvergenceError
 from pdgame.equilibrium.boltzmann import log_sum, softmax
 from pdgame.sampling.products import distributions as products
-from pdgame.sampling.products.distributions import Mixture
+from pdgame.sampling.products.distributions import ProductMixture
 from pdgame.sampling.result import Draws, Estimates
 from pdgame.sampling.target import Target
 
@@ -17,11 +17,11 @@ _ROUNDS = 10
 
 
 def importance(
-    target: Target, proposal: Mixture, draws: int, rng: np.random.Generator
+    target: Target, proposal: ProductMixture, draws: int, rng: np.random.Generator
 ) -> Estimates:
     """Weight independent draws from the proposal."""
     points, energies, log_chances = target.room_for(draws), np.empty(draws), np.empty(draws)
-    for part in target.chunks(draws, "Drawing"):
+    for part in target.chunks(draws, "while drawing"):
         points[part] = drawn = proposal.draw(part.stop - part.start, rng)
         energies[part], log_chances[part] = target.energies(drawn), proposal.log_chances(drawn)
     return _weighted("importance", target, points, energies, log_chances)
@@ -34,12 +34,12 @@ def fit_marginals(target: Target, draws: int, rng: np.random.Generator) -> Estim
     ends = np.linspace(0, draws, _ROUNDS + 1).astype(np.int64)
     proposals = []
     for number in range(1, _ROUNDS + 1):
-        stage, start, stop = f"Round {number} of {_ROUNDS}", ends[number - 1], ends[number]
+        stage, start, stop = f"in round {number} of {_ROUNDS}", ends[number - 1], ends[number]
         proposals.append(products.widened(first, q))
         for part in target.chunks(stop - start, stage):
             drawn = products.draw(first, proposals[-1], part.stop - part.start, rng)
             points[start:][part], energies[start:][part] = drawn, target.energies(drawn)
-        pooled = Mixture(first, np.array(proposals), np.diff(ends)[:number] / stop)
+        pooled = ProductMixture(first, np.array(proposals), np.diff(ends)[:number] / stop)
         for part in target.chunks(stop, stage):
             log_chances[part] = pooled.log_chances(points[part])
         if number == _ROUNDS or np.isfinite(energies[:stop]).any():
@@ -62,7 +62,7 @@ def _weighted(
     squares = float(weights @ weights)
     mean = float(weights[allowed] @ energies[allowed])
     marginals, square_sums = np.zeros((2, target.first[-1]))
-    for part in target.chunks(draws, "Weighing"):
+    for part in target.chunks(draws, "while weighing"):
         marginals += products.tally(target.first, points[part], weights[part, None])
         square_sums += products.tally(target.first, points[part], weights[part, None] ** 2)
     variances = square_sums * (1 - 2 * marginals) + squares * marginals**2

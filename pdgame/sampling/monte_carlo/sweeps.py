@@ -9,7 +9,7 @@ from pdgame.core.arrays import Floats, Ints
 from pdgame.game.packed.terms import Terms
 from pdgame.game.packed.values import pass_seconds
 from pdgame.sampling.products import distributions as products
-from pdgame.sampling.products.distributions import Mixture
+from pdgame.sampling.products.distributions import ProductMixture
 from pdgame.sampling.target import Target
 
 _LOCAL_FROM = 33  # Variables, from which it pays to read only the tables that a move touches.
@@ -24,7 +24,11 @@ class Sweep(NamedTuple):
 
 
 def mixture_sweep(
-    target: Target, proposal: Mixture, states: Ints, energies: Floats, rng: np.random.Generator
+    target: Target,
+    proposal: ProductMixture,
+    states: Ints,
+    energies: Floats,
+    rng: np.random.Generator,
 ) -> Sweep:
     """Propose a whole new point to each chain. `states` and `energies` move in place."""
     proposed = proposal.draw(len(states), rng)

@@ -44,7 +44,7 @@ def tally(first: Ints, points: Ints, amounts: Floats | float = 1.0) -> Floats:
     return np.asarray(np.bincount((points + first[:-1]).ravel(), spread, first[-1]), np.float64)
 
 
-class Mixture(NamedTuple):
+class ProductMixture(NamedTuple):
     """The product `products[m]`, with probability `shares[m]`."""
 
     first: Ints

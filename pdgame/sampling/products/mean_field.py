@@ -14,17 +14,17 @@ from pdgame.core.errors import ConvergenceError
 from pdgame.equilibrium.boltzmann import softmax
 from pdgame.equilibrium.iteration.worklist import WorkList
 from pdgame.sampling.products import distributions as products
-from pdgame.sampling.products.distributions import UNIFORM_SHARE, Mixture
+from pdgame.sampling.products.distributions import UNIFORM_SHARE, ProductMixture
 from pdgame.sampling.products.learners import Responder
-from pdgame.sampling.result import Draws, Estimates
-from pdgame.sampling.target import Target
+from pdgame.sampling.result import Estimates, equally_weighted
+from pdgame.sampling.target import FEWER_DRAWS, Target
 
 STARTS = 12
 _ALIGNED_STARTS = 5  # At most.
 _TOLERANCE, _PROPOSAL_TOLERANCE = 1e-12, 1e-4
 _DISTINCT, _DISTINCT_IF_ESTIMATED = 0.05, 0.4  # Gaps in some probability.
 _ROUNDS, _LEAST_BATCH = 25, 64  # For a black box.
-_STAGE = "Fitting mean field"
+_STAGE = "while fitting mean field"
 
 
 class Mode(NamedTuple):
@@ -41,7 +41,7 @@ def find_modes(target: Target, draws: int, rng: np.random.Generator) -> list[Mod
     links = target.tables.payoffs.links() if target.tables else None
     found = []
     for number, q in enumerate(_starts(target, rng)):
-        target.tick(_STAGE, number / STARTS)
+        target.deadline.check(_STAGE, number / STARTS, FEWER_DRAWS)
         if target.tables and links:
             # One that has not settled is still a bound, and still a fair proposal.
             work = WorkList(
@@ -60,10 +60,10 @@ def find_modes(target: Target, draws: int, rng: np.random.Generator) -> list[Mod
     return modes
 
 
-def mixture_of(target: Target, modes: list[Mode]) -> Mixture:
+def mixture_of(target: Target, modes: list[Mode]) -> ProductMixture:
     """The default proposal: the solutions in proportion to exp(B), and some uniform."""
     shares = softmax(np.array([mode.bound for mode in modes]))
-    return Mixture(
+    return ProductMixture(
         target.first,
         np.array([*(mode.q for mode in modes), products.uniform(target.first)]),
         np.append((1 - UNIFORM_SHARE) * shares, UNIFORM_SHARE),
@@ -76,14 +76,14 @@ def mean_field(target: Target, best: Mode, kept: int, rng: np.random.Generator) 
         payoffs, q = target.tables.payoffs, best.q.copy()
         work = WorkList(payoffs, payoffs.links(), np.ones(len(target.sizes)), q, target.deadline)
         if not work.relax(target.beta, _TOLERANCE):
-            target.tick(_STAGE, 0.99)
+            target.deadline.check(_STAGE, 0.99, FEWER_DRAWS)
             raise ConvergenceError(
                 f"mean field did not settle at β = {target.beta:g}, which may be a critical "
                 "point. Change β a little, or use another method."
             )
         best = exact_mode(target, q)
     points, energies = target.room_for(kept), np.empty(kept)
-    for part in target.chunks(kept, "Drawing"):
+    for part in target.chunks(kept, "while drawing"):
         points[part] = drawn = products.draw(target.first, best.q, part.stop - part.start, rng)
         energies[part] = target.energies(drawn)
     return Estimates(
@@ -95,7 +95,7 @@ def mean_field(target: Target, best: Mode, kept: int, rng: np.random.Generator) 
         flat_marginals=best.q,
         flat_std_errors=None,
         draws=kept,
-        kept=Draws(points, energies, np.full(kept, 1 / kept)) if kept else None,
+        kept=equally_weighted(points, energies),
         warnings=(
             "Mean field is biased: these numbers describe a product that approximates the "
             "distribution, and no standard error measures the gap.",
@@ -138,7 +138,7 @@ def _estimated_mode(
 ) -> Mode:
     first, learner = target.first, Responder(target.first, target.beta, start)
     for _ in range(_ROUNDS):
-        target.tick(_STAGE, done)
+        target.deadline.check(_STAGE, done, FEWER_DRAWS)
         points = products.draw(first, products.widened(first, learner.q), batch, rng)
         learner.observe(points, target.energies(points)[:, None])
         learner.update()

@@ -3,14 +3,15 @@
 import numpy as np
 
 from pdgame.core.arrays import Floats
+from pdgame.core.deadline import NO_DEADLINE, Deadline
 from pdgame.core.errors import ConvergenceError, InputError
+from pdgame.core.messages import argument
 from pdgame.equilibrium.betas import Beta, checked_beta, each_beta, refuse_models
 from pdgame.equilibrium.boltzmann import softmax_each
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve
 from pdgame.game.game import Game, check_game
 from pdgame.game.payoffs import Slopes
-from pdgame.steering.clock import Clock
 from pdgame.steering.feasible import bounded
 from pdgame.steering.games import feedback
 from pdgame.steering.games.controls import Controls, GivenControls
@@ -43,7 +44,7 @@ class Incentives(Model):
         if game.rewrites:
             raise InputError(
                 f"steering is for plain logit players, and this game has {game.rewrites[0]!r}. "
-                "Remove that, or use pdgame sweep with --set."
+                f"Remove that, or use pdgame sweep with {argument('parameters')}."
             )
         check_between("damping", damping, 1e-9, 1)
         self.game, self.beta, self.damping = game, checked_beta(game, beta), damping
@@ -57,14 +58,12 @@ class Incentives(Model):
         self._own_betas = each_beta(game, self.beta)
         self._betas, self._first = np.repeat(self._own_betas, game.sizes), game.payoffs.first
 
-    def equilibrium(self, decision: Floats, clock: Clock | None = None) -> Equilibrium:
+    def equilibrium(self, decision: Floats, deadline: Deadline = NO_DEADLINE) -> Equilibrium:
         """The checked equilibrium of the game under this decision."""
-        limit = clock.left() if clock else None
         try:
-            return solve(self.controls.at(decision), self.beta, time_limit=limit)
+            return solve(self.controls.at(decision), self.beta, time_limit=deadline.seconds_left())
         except ConvergenceError:
-            if clock:
-                clock.left()
+            deadline.check("in a steady state")
             raise
 
     def first_decision(self, rng: np.random.Generator) -> Floats:
@@ -78,8 +77,8 @@ class Incentives(Model):
         response: Floats = softmax_each(self._first, self._betas * gains)
         return state + self.damping * (response - state)
 
-    def settle(self, decision: Floats, clock: Clock | None = None) -> Floats:
-        return self.equilibrium(decision, clock).profile.flat
+    def settle(self, decision: Floats, deadline: Deadline = NO_DEADLINE) -> Floats:
+        return self.equilibrium(decision, deadline).profile.flat
 
     def sample(self, state: Floats, batch: int, rng: np.random.Generator) -> tuple[Floats, Who]:
         # Each player is seen to choose `batch` times: a binomial for each action in turn.

@@ -4,45 +4,50 @@ import math
 
 import numpy as np
 
-from pdgame.steering.methods.projected_gradient import Landscape, Point
-from pdgame.steering.result import Mark, Walk
+from pdgame.steering.methods.projected_gradient import ReducedObjective, SteadyState
+from pdgame.steering.options import FEWER_ROUNDS
+from pdgame.steering.result import Iterate, Trajectory
 
 
-def vanilla(land: Landscape, here: Point, rounds: int) -> Walk:
+def vanilla(reduced: ReducedObjective, here: SteadyState, rounds: int) -> Trajectory:
     """Follow ∇ᵤΦ, with a stride that halves whenever the direction turns back."""
-    feasible, marks = land.feasible, [Mark(0, here.decision[:1].copy(), here.value)]
+    feasible, iterates = reduced.feasible, [Iterate(0, here.decision[:1].copy(), here.value)]
     widths = feasible.widths(len(here.decision))
     stride, last = 0.1, np.zeros(len(widths))
     for number in range(1, rounds + 1):
-        land.clock.tick(number, number / rounds)
-        pull = land.model.direct_gradient(here.state, here.decision) * widths
+        reduced.deadline.check(f"in round {number:,}", number / rounds, FEWER_ROUNDS)
+        pull = reduced.model.direct_gradient(here.state, here.decision) * widths
         if not 0 < (steepest := np.abs(pull).max()) < math.inf:
             break
         target = feasible.project(here.decision + stride * widths * pull / steepest, widths**2)
         move = (target - here.decision) / widths
-        if np.abs(move).max() < 1e-9 or (there := land.tried(target)) is None:
+        if np.abs(move).max() < 1e-9 or (there := reduced.tried(target)) is None:
             break
         stride *= 0.5 if move @ last < 0 else 1.0
         here, last = there, move
-        marks.append(Mark(number, here.decision[:1].copy(), here.value))
-    return Walk(here.decision, marks[-1].round, marks, value=here.value)
+        iterates.append(Iterate(number, here.decision[:1].copy(), here.value))
+    return Trajectory(here.decision, iterates[-1].round, iterates, value=here.value)
 
 
 def derivative_free(
-    land: Landscape, here: Point, rounds: int, probe: float | None, rng: np.random.Generator
-) -> Walk:
+    reduced: ReducedObjective,
+    here: SteadyState,
+    rounds: int,
+    probe: float | None,
+    rng: np.random.Generator,
+) -> Trajectory:
     """Step along random probes, by the change in J over the typical size of such changes."""
-    feasible, decision = land.feasible, here.decision
+    feasible, decision = reduced.feasible, here.decision
     widths = feasible.widths(len(decision))
     reach = probe / float(widths.mean()) if probe else 0.02
-    marks, last, typical = [Mark(0, decision[:1].copy(), here.value)], here.value, 0.0
+    iterates, last, typical = [Iterate(0, decision[:1].copy(), here.value)], here.value, 0.0
     for number in range(1, rounds + 1):
-        land.clock.tick(number, number / rounds)
+        reduced.deadline.check(f"in round {number:,}", number / rounds, FEWER_ROUNDS)
         direction = feasible.direction(len(decision), rng)[0] * widths
-        if probed := land.tried(feasible.project(decision + reach * direction, widths**2)):
+        if probed := reduced.tried(feasible.project(decision + reach * direction, widths**2)):
             change, last = probed.value - last, probed.value
             typical += (change**2 - typical) / min(number, 50)
             stride = 2 * reach * (1 - number / rounds) * change / (math.sqrt(typical) or 1.0)
             decision = feasible.project(decision + stride * direction, widths**2)
-            marks.append(Mark(number, decision[:1].copy(), probed.value))
-    return Walk(decision, rounds, marks)
+            iterates.append(Iterate(number, decision[:1].copy(), probed.value))
+    return Trajectory(decision, rounds, iterates)

@@ -8,7 +8,7 @@ from pdgame.steering.models.model import EVERYONE, Population, Who, check_number
 _REMEDY = "Use the adjoint sensitivity."
 
 
-class Recursion:
+class RecursiveSensitivity:
     """H ← AH + B, which settles along with the state."""
 
     def __init__(self, model: Population) -> None:
@@ -26,7 +26,7 @@ class Recursion:
         return np.asarray(direct + np.einsum("ipu,ip->u", self._h[who], in_state) / len(state))
 
 
-class Estimate:
+class FittedSensitivity:
     """Fits each individual's A and B to its recent responses, and never sees the dynamics.
 
     The fit is least squares of the next state on the state and the decision. It forgets, since

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdgame.core.arrays import Floats, Ints, as_floats
+from pdgame.core.deadline import NO_DEADLINE, Deadline
 from pdgame.core.errors import ConvergenceError, InputError
-from pdgame.steering.clock import Clock
 from pdgame.steering.feasible import LARGEST, Feasible
-from pdgame.steering.options import Plan
+from pdgame.steering.options import SteeringOptions
 
 Who: TypeAlias = Ints | slice
 EVERYONE = slice(None)
@@ -45,7 +45,7 @@ class Model(ABC):
     names: Sequence[str]  # Of the entries of a decision.
     feasible: Feasible
     start: ArrayLike | None = None
-    plan = Plan()
+    options = SteeringOptions()
 
     def first_decision(self, rng: np.random.Generator) -> Floats:
         """Where to begin, if no start is given."""
@@ -59,7 +59,7 @@ class Model(ABC):
         """The state after one round."""
 
     @abstractmethod
-    def settle(self, decision: Floats, clock: Clock | None = None) -> Floats:
+    def settle(self, decision: Floats, deadline: Deadline = NO_DEADLINE) -> Floats:
         """The steady state."""
 
     @abstractmethod
@@ -109,7 +109,7 @@ class Population(Model):
         who = rng.integers(len(state), size=batch)
         return state[who], who
 
-    def settle(self, decision: Floats, clock: Clock | None = None) -> Floats:
+    def settle(self, decision: Floats, deadline: Deadline = NO_DEADLINE) -> Floats:
         state, change = self.first_state(), math.inf
         for _ in range(MOST_SETTLING_STEPS):
             before, state = state, self.advance(state, decision)
@@ -118,8 +118,7 @@ class Population(Model):
                 break
             if change <= SETTLED * max(np.abs(state).max(), np.abs(self.first_state()).max()):
                 return state
-            if clock:
-                clock.left()
+            deadline.check("in a steady state")
         raise ConvergenceError(
             f"the population does not settle under a fixed decision: its last step was "
             f"{change:.2g}. The dynamics must contract, and hold no randomness. Damp them."

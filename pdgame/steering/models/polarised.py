@@ -16,7 +16,7 @@ from pdgame.steering.models.model import (
     check_numbers,
     checked_array,
 )
-from pdgame.steering.options import Plan
+from pdgame.steering.options import SteeringOptions
 
 
 class Polarised(Population):
@@ -28,7 +28,7 @@ class Polarised(Population):
 
     title = "Polarised population"
     aim = "mean agreement"
-    plan = Plan(rounds=8000, step=0.005, free_step=0.002, probe=0.5, batch=50)
+    options = SteeringOptions(rounds=8000, step=0.005, free_step=0.002, probe=0.5, batch=50)
 
     def __init__(
         self,

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdgame.core.arrays import Floats
+from pdgame.core.deadline import NO_DEADLINE, Deadline
 from pdgame.core.errors import InputError
 from pdgame.core.seeds import checked_whole
 from pdgame.equilibrium.boltzmann import softmax
-from pdgame.steering.clock import Clock
 from pdgame.steering.feasible import Budget
 from pdgame.steering.models.model import (
     EVERYONE,
@@ -17,7 +17,7 @@ from pdgame.steering.models.model import (
     check_between,
     checked_array,
 )
-from pdgame.steering.options import Plan
+from pdgame.steering.options import SteeringOptions
 
 MAX_ITEMS = 100_000
 
@@ -31,7 +31,7 @@ class Recommender(Population):
 
     title = "Recommender"
     aim = "revenue plus concentration"
-    plan = Plan(rounds=6000, step=0.5, free_step=0.1, probe=2.0)
+    options = SteeringOptions(rounds=6000, step=0.5, free_step=0.1, probe=2.0)
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Recommender(Population):
         loyal = max(1 - self.habit - self.response, 0) * self.tastes
         return self.habit * state + self.response * self._bargains(decision) + loyal
 
-    def settle(self, decision: Floats, clock: Clock | None = None) -> Floats:
+    def settle(self, decision: Floats, deadline: Deadline = NO_DEADLINE) -> Floats:
         return self.advance(0 * self.tastes, decision) / (1 - self.habit)
 
     def sample(self, state: Floats, batch: int, rng: np.random.Generator) -> tuple[Floats, Who]:

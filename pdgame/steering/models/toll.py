@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from pdgame.core.arrays import Floats
+from pdgame.core.deadline import NO_DEADLINE, Deadline
 from pdgame.core.errors import InputError
 from pdgame.core.messages import quoted
 from pdgame.equilibrium.boltzmann import softmax
 from pdgame.formula.evaluation import Formula
-from pdgame.steering.clock import Clock
 from pdgame.steering.feasible import Box
 from pdgame.steering.models.model import EVERYONE, Population, Who, check_between
-from pdgame.steering.options import Plan
+from pdgame.steering.options import SteeringOptions
 
 _VARYING = ("share", "toll", "welfare", "revenue")
 
@@ -26,7 +26,7 @@ class Toll(Population):
 
     title = "Toll on two routes"
     names = ("toll",)
-    plan = Plan(rounds=2000, step=0.5, free_step=0.05, probe=0.1)
+    options = SteeringOptions(rounds=2000, step=0.5, free_step=0.05, probe=0.1)
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class Toll(Population):
     def advance(self, state: Floats, decision: Floats) -> Floats:
         return state + self.damping * (self._response(state.item(), decision.item()) - state)
 
-    def settle(self, decision: Floats, clock: Clock | None = None) -> Floats:
+    def settle(self, decision: Floats, deadline: Deadline = NO_DEADLINE) -> Floats:
         from scipy.optimize import brentq
 
         toll = decision.item()

@@ -8,7 +8,7 @@ import numpy as np
 from pdgame.compiled import kernel, kernel_methods
 from pdgame.core.arrays import Floats, Ints, offsets
 from pdgame.game.game import Game
-from pdgame.learning.payoffs import largest
+from pdgame.learning.gains import largest
 from pdgame.learning.rounds import BuiltIn, Learner, Round
 
 _LEAST_RATE = 1e-9  # Between any two actions, so that the chain has one stationary law.

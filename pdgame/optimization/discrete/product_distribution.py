@@ -5,7 +5,7 @@ import numpy as np
 from pdgame.core.arrays import Floats, Ints
 from pdgame.game.packed.values import pass_seconds
 from pdgame.optimization.discrete.multipliers import Multipliers, unit
-from pdgame.optimization.discrete.sweeps import Pricing, Room, add_levels, sweep_tables
+from pdgame.optimization.discrete.sweeps import Pricing, Scratch, add_levels, sweep_tables
 from pdgame.optimization.discrete.updates import normalised, updated, valid_values
 from pdgame.problems.problem import Constraint, DiscreteProblem
 from pdgame.problems.tables import Factors, TableSum
@@ -15,7 +15,7 @@ _NOISE = 0.6  # At the start, in units of the scale.
 _SATISFACTION_RATE = 0.5
 
 
-class MeanField:
+class ProductDistribution:
     """`q` is a flat profile, and `scale` about how much one variable changes the cost.
 
     In a satisfaction problem each table is a group with a multiplier of its own. Otherwise the
@@ -50,7 +50,7 @@ class MeanField:
         )
         cells = max((g.tables[:1].size for part in sums for g in part.factors), default=1)
         degree, size = int(np.diff(self._terms.term_start).max()) + 1, int(sizes.max())
-        self._room = Room(
+        self._scratch = Scratch(
             np.empty(cells), np.empty(degree * size), np.empty(degree, np.int64), np.empty(size)
         )
         seconds = pass_seconds(self._terms)
@@ -83,7 +83,14 @@ class MeanField:
         order, in_turn = self._rng.permutation(len(self._valid)), rule == "brouwer"
         pricing = self._pricing
         self._sweep(
-            self._terms, pricing, self._room, self.q, payoffs, order, beta, step if in_turn else 0.0
+            self._terms,
+            pricing,
+            self._scratch,
+            self.q,
+            payoffs,
+            order,
+            beta,
+            step if in_turn else 0.0,
         )
         if not in_turn:
             q = updated(rule, self._padded(self.q), self._padded(-payoffs), self._valid, beta, step)
@@ -99,7 +106,7 @@ class MeanField:
 
     def _set(self, q: Floats) -> None:
         self.q, self._pricing.levels[:] = q, self._constants
-        self._add_levels(self._terms, self._pricing, self._room, q)
+        self._add_levels(self._terms, self._pricing, self._scratch, q)
 
     def _padded(self, flat: Floats) -> Floats:
         rows = np.zeros(self._valid.shape)
