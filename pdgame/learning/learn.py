@@ -47,12 +47,30 @@ def learn(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Learning:
-    """Let the players adapt by a rule, or by a mapping from players ("*" for the rest) to rules.
+    """Let the players of a repeated game adapt, and say what their play ends near.
 
-    A rule is a name, which takes `beta` and `settings`, or any `Rule`. Players see the actions
-    drawn (`sampled` feedback) or each other's strategies (`expected`). A round is `near` an
-    equilibrium if nobody forgoes more than that share of its payoff range. `on_rounds` gets the
-    seed of the run and the record of `every` so many rounds, as they are played.
+    Args:
+        game: The game.
+        rule: A name or any `Rule`, or a mapping from players ("*" for the rest) to those.
+        rounds: By default 10,000, or 1,000 periods of regret testing.
+        beta: For the rules given by name that have one.
+        feedback: Players see the actions drawn ("sampled"), or each other's strategies
+            ("expected").
+        runs: How many, with consecutive seeds.
+        seed: By default a new one, which the result holds.
+        near: A round is near Nash if nobody forgoes more than this share of its payoff range.
+        every: Rounds between the rows that `on_rounds` gets.
+        on_rounds: Is given the seed of the run and its latest rows, as they are played.
+        time_limit: In seconds.
+        progress: Is told the share that is done.
+        **settings: Other fields of the rules given by name.
+
+    Returns:
+        The runs, with their verdicts, regrets and mean play.
+
+    Raises:
+        InputError: A rule or a setting does not suit the game.
+        ConvergenceError: A round has no calibrated forecast, or time ran out.
 
     >>> dilemma = Game.from_arrays([[7, 0], [10, 2]], [[7, 10], [0, 2]])
     >>> learn(dilemma, "regret-matching", rounds=100, seed=1).verdict

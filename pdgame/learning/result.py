@@ -83,7 +83,7 @@ class LearningRun:
 
 @dataclass(frozen=True, eq=False)
 class Learning:
-    """One run or several. The properties are means over them."""
+    """The result of `learn`: one run or several. The properties are means over them."""
 
     game: Game  # The players of a symmetric game are listed one by one.
     rules: tuple[Followed, ...]

@@ -121,10 +121,21 @@ def network_problem(
     target_name: str = "y",
     title: str = "",
 ) -> MeanFieldProblem:
-    """The problem of fitting the targets. `inputs` has a row for each, or is columns by name.
+    """The problem of fitting a wide network with one hidden layer of neurons c·tanh(w·z + b).
 
-    With `standardise`, each column is trained on with mean 0 and variance 1. `prior_sd` is that of
-    every weight. By default it is 5 for c, 2 for b, and 2/√p for each of the p weights w.
+    Args:
+        inputs: A row for each target, or columns by name.
+        targets: The numbers to fit.
+        beta: The default for `meanfield`. A higher one fits closer.
+        prior_sd: Of every weight. By default 5 for c, 2 for b, and 2/√p for each of the p in w.
+        standardise: Whether each column is trained on with mean 0 and variance 1.
+        target_name: For reports, as is `title`.
+
+    Returns:
+        A problem for `meanfield`.
+
+    Raises:
+        InputError: The data is not a table of finite numbers, or is too large.
     """
     rows, wanted = _table(inputs, 1), _table(targets, 1, "targets")
     count, width = rows.shape

@@ -206,6 +206,24 @@ def meanfield_problem(
     arrays, and its gradient is in the first. The interaction takes the vector of the features'
     means.
 
+    Args:
+        variables: By name: {"range": (low, high)}, a list of values, or {} for the whole line.
+        beta: The default for `meanfield`.
+        prior_potential: U, where the prior is proportional to exp(−U).
+        payoff: What an agent earns on its own.
+        features: Functions by name, whose means the interaction takes.
+        interaction: What the whole population earns from those means.
+        kernel: What a pair of agents earn. It must be symmetric.
+        start: A weight on the prior, from which play starts.
+        parameters: Numbers that the formulas name.
+        title: For reports.
+
+    Returns:
+        A problem for `meanfield`.
+
+    Raises:
+        InputError: A variable, a name or a function is not valid.
+
     >>> meanfield_problem({"x": [-1, 1]}, features={"s": lambda x: x[0]}, interaction="s**2 / 2")
     MeanFieldProblem('', variables=['x'], beta=None)
     """

@@ -54,10 +54,32 @@ def meanfield(
 ) -> MeanField:
     """Find the distribution that is the Boltzmann response to itself.
 
-    The method is "grid" if the problem fits one, and else "particles"; the others are "no-pool"
-    and "langevin". `step` is the share h of the distribution that each step replaces, and
-    `langevin_step` the τ of a plain Langevin step. What is left out is chosen to be stable, and
-    without `steps` play goes on until it settles. `progress` is told the share that is done.
+    The method is that of Chen, Ren and Wang (2023), "Entropic fictitious play for mean field
+    optimization problem". A size that is left out is chosen to be stable.
+
+    Args:
+        problem: From `load_meanfield`, `meanfield_problem` or `network_problem`.
+        beta: By default, the problem's.
+        method: "grid" if the problem fits one, and else "particles"; or "no-pool" or "langevin".
+        start: A weight on the prior, from which play starts.
+        starts: How many to try on a grid.
+        step: The share h of the distribution that each step replaces.
+        steps: By default, play goes on until it settles.
+        tolerance: The certificate at which play on a grid stops.
+        particles: The size of the population.
+        chains: How many sample the response.
+        langevin_step: The τ of plain Langevin steps, in place of tuned ones.
+        inner_steps: Moves of each chain in one step.
+        seed: By default a new one, which the result holds.
+        time_limit: In seconds.
+        progress: Is told the share that is done.
+
+    Returns:
+        The distribution. Its `status` is "stopped" if `steps` ended before play settled.
+
+    Raises:
+        InputError: An argument does not suit the problem or the method.
+        ConvergenceError: Play diverges or does not settle, or time ran out.
 
     >>> from pdgame.mean_field.problem import meanfield_problem
     >>> round(meanfield(meanfield_problem({"x": [0, 1]}, payoff="x"), np.log(3)).mean["x"], 9)

@@ -49,11 +49,32 @@ def optimize(
     progress: Progress | None = None,
     **options: Any,
 ) -> Optimum:
-    """Find the best point of a problem, or of a function, in at most `budget` evaluations.
+    """Find the best point of a problem or a function, by annealing a distribution over points.
 
-    A function has continuous variables within `bounds`, discrete ones with `values`, or those of
-    the problem `over`. It is given a dict if they have names, and otherwise an array or a list.
-    `options` are the fields of `DiscreteOptions` or `ContinuousOptions`.
+    Continuous variables are searched as by `Optimizer`.
+
+    Args:
+        objective: A problem, or a function of one point. That is a dict if the variables have
+            names, and otherwise an array or a list.
+        bounds: A function's continuous variables: a (low, high) pair for each.
+        values: Or its discrete ones: a list for each.
+        over: Or a problem whose variables and constraints it has.
+        maximize: Whether to seek a function's highest value.
+        noisy: Whether the objective varies between evaluations.
+        budget: The most evaluations to make.
+        seed: By default a new one, which the result holds.
+        time_limit: In seconds. The answer is then the best so far.
+        jobs: How many threads call a function at once.
+        progress: Is told the best value so far, infinite at first, and the evaluations left.
+        **options: The fields of `DiscreteOptions` or `ContinuousOptions`.
+
+    Returns:
+        The best point found, with its value.
+
+    Raises:
+        InputError: An argument does not suit the objective, or every evaluation failed.
+        ConvergenceError: No point met the constraints, or none was evaluated in time.
+        Interrupted: On Ctrl-C, with the best point so far.
 
     >>> optimize(lambda p: (p["n"] - 3) ** 2, values={"n": range(6)}, seed=1).best
     {'n': 3}

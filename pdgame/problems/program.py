@@ -28,7 +28,12 @@ class ProgramError(PdgameError):
 class Program:
     """Reads a point as a JSON object on standard input, and prints its value on its last line.
 
-    The command is split into words, and no shell sees it. `{x}` in an argument is the value of x.
+    Args:
+        command: It is split into words, and no shell sees it. `{x}` in an argument is x's value.
+        time_limit: In seconds. A longer run has failed.
+
+    Raises:
+        InputError: There is no such program, or the time limit is not above 0.
     """
 
     def __init__(self, command: str, time_limit: float | None = None) -> None:

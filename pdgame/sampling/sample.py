@@ -55,12 +55,32 @@ def sample(
 ) -> Sample:
     """Estimate ln Z, the mean energy and the marginals of p(x) = exp(−β × energy(x)) / Z.
 
-    The energy is a problem's cost, or a function of variables with these `values`, or of those of
-    the problem `over`. A function is given a dict if they have names, and otherwise a list.
+    By default a small or sparse problem is solved exactly, and the largest get Metropolis chains.
+    The rest get the method of Hukushima and Iba (2003), "Population annealing and its application
+    to a spin glass".
 
-    Without a `method`, a small or sparse problem is solved exactly. Others get population
-    annealing, and the largest get Metropolis chains, which redraw `block` variables at once.
-    With `keep_draws`, the result's `kept` holds the draws.
+    Args:
+        energy: A problem, or a function of one point. That is a dict if the variables have names,
+            and otherwise a list.
+        beta: At least 0.
+        values: A function's variables: a list for each.
+        over: Or a problem whose variables and constraints it has.
+        jobs: How many threads call a function at once.
+        method: "exact", "annealing", "mean-field", "marginals", "importance", or the chains
+            "metropolis", "adaptive" or "intelligent".
+        draws: By default 20,000, or fewer for a large problem.
+        block: How many variables a chain redraws at once.
+        seed: By default a new one, which the result holds.
+        keep_draws: Whether the result's `kept` holds the draws.
+        time_limit: In seconds.
+        progress: Is told the share that is done of the current stage.
+
+    Returns:
+        The estimates, with their standard errors.
+
+    Raises:
+        InputError: An argument does not suit the problem, or no state is allowed.
+        ConvergenceError: There is no estimate that can be trusted, or none in time.
 
     >>> sample(lambda x: x[0], math.log(3), values=[[0, 1]]).marginals[0].round(3)
     array([0.75, 0.25])

@@ -68,7 +68,7 @@ class SteeringRun:
 
 @dataclass(frozen=True, eq=False)
 class Steering:
-    """A run for each method asked. `decision` and `objective` are those of the `answer`."""
+    """The result of `steer`. `decision` and `objective` are those of the `answer`."""
 
     model: Model
     options: SteeringOptions

@@ -41,13 +41,33 @@ def steer(
     time_limit: float | None = None,
     progress: Progress | None = None,
 ) -> Steering:
-    """Steer `Incentives`, `Dynamics`, a built-in model, or one from `load_steering`.
+    """Find the decision that is best once the population has responded to it.
 
-    `method` is "composite", "vanilla", "derivative-free" or "all". With a `step` the run is online:
-    the population takes one step a round, and `batch` of it are observed (0 for everyone). The
-    `sensitivity` is then "adjoint", "recursion", or "estimated" from responses to probes of the
-    length `probe`. Without a step, the population settles after each decision. What is not given
-    is the model's own. `progress` is told the share of the work that is done.
+    The composite gradient is that of He, Bolognani, Dörfler and Muehlebach (2025),
+    "Decision-dependent stochastic optimization: the role of distribution dynamics". What is not
+    given is the model's own.
+
+    Args:
+        model: `Incentives`, `Dynamics`, a built-in model, or one from `load_steering`.
+        method: "composite", "vanilla", "derivative-free" or "all".
+        feasible: A `Box`, `Ball` or `Budget` for the decision. Not for a game.
+        start: The first decision. A game is then not scanned.
+        rounds: The most for each method.
+        step: Makes the run online: the population takes one step a round. Without it, the
+            population settles after each decision.
+        probe: The length of a random probe.
+        batch: How many are observed in an online round, or 0 for everyone.
+        sensitivity: Online: "adjoint", "recursion", or "estimated" from responses to probes.
+        seed: By default a new one, which the result holds.
+        time_limit: In seconds.
+        progress: Is told the share that is done.
+
+    Returns:
+        A run for each method. Its `status` says whether it reached a stationary point.
+
+    Raises:
+        InputError: An argument does not suit the model.
+        ConvergenceError: There is no steady state or no finite slope, or time ran out.
     """
     if not isinstance(model, Model):
         raise InputError(

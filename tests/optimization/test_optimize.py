@@ -79,3 +79,13 @@ def test_a_program_that_ran_out_of_time_can_be_used_again():
     assert optimize(program, values={"x": [0]}, budget=1).best_value == 7
     with pytest.raises(PdgameError, match="no number"):
         Program("echo seven")({})
+
+
+def test_progress_is_the_best_value_so_far_and_the_evaluations_left():
+    told = []
+    result = optimize(
+        lambda x: 5 - x[0] ** 2, bounds=[(-1, 1)], maximize=True, budget=60, seed=1,
+        progress=lambda *news: told.append(news),
+    )  # fmt: skip
+    assert told[0] == (-np.inf, 60)
+    assert told[-1] == (result.best_value, 0)

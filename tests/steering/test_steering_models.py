@@ -230,3 +230,11 @@ def test_the_budget_projection_is_the_nearest_point(exact, level):
 def test_bad_settings_are_refused(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_progress_rises_through_all_the_methods():
+    shares = []
+    steer(Toll(), method="all", rounds=20, seed=1, progress=lambda share, _: shares.append(share))
+    assert shares == sorted(shares)
+    assert 0 < shares[0] < 0.25
+    assert 0.75 <= shares[-1] <= 1

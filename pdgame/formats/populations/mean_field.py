@@ -33,7 +33,18 @@ _EXAMPLE = "{x: {range: [-5, 5]}, side: [-1, 1]}"
 
 
 def load_meanfield(path: FilePath, /, **parameters: Any) -> MeanFieldProblem:
-    """Read a problem from a file, or from standard input for "-". Keywords override parameters."""
+    """Read a mean-field problem from YAML or JSON.
+
+    Args:
+        path: The file, or "-" for standard input.
+        **parameters: Values in place of the file's own.
+
+    Returns:
+        A problem for `meanfield`.
+
+    Raises:
+        InputError: The file cannot be read as one, or has no such parameter.
+    """
     path = os.fspath(path)
     data = read_source(path)
     with located(source_name(path)):

@@ -29,9 +29,18 @@ def load_steering(
     budget: float | None = None,
     total: float | None = None,
 ) -> Model:
-    """Read a model file or a game, or standard input for "-". What is given overrides the file.
+    """Read a model file or a game, as something to steer. What is given overrides the file.
 
-    A game file needs `beta` and `controls`.
+    Args:
+        path: The file, or "-" for standard input.
+        parameters: Values for the parameters of the model or the game.
+        beta: As in `Incentives`, as are the rest. A game file needs `beta` and `controls`.
+
+    Returns:
+        A model for `steer`.
+
+    Raises:
+        InputError: The file cannot be read as one, or an argument does not suit it.
     """
     path = os.fspath(path)
     data, name = read_source(path), source_name(path)

@@ -49,9 +49,17 @@ _MARKS = {
 
 
 def load_problem(path: FilePath, /, **parameters: Any) -> Problem:
-    """Read a problem from a file, or from standard input for "-". Keywords override parameters.
+    """Read a problem file, a team game, DIMACS clauses, a QUBO or a graph.
 
-    A DIMACS `.col` file has one parameter, `colors`, which must be given.
+    Args:
+        path: The file, or "-" for standard input.
+        **parameters: Values in place of the file's own. A DIMACS `.col` file needs `colors`.
+
+    Returns:
+        A problem for `optimize` or `sample`.
+
+    Raises:
+        InputError: The file cannot be read as one, or has no such parameter.
     """
     path = os.fspath(path)
     data, name = read_source(path), source_name(path)

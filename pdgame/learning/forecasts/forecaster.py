@@ -23,8 +23,17 @@ from pdgame.learning.forecasts.tables import MOST_RESOLUTION, new_tables
 class Forecaster:
     """Forecasts outcomes in [0, 1]^d, weakly calibrated even against one who sees the forecast.
 
-    The grid has the step 1 / `resolution`. With `memory`, errors also average out after each value
-    of the last outcome. `seed` serves `rounded` alone: forecasts are deterministic.
+    The method is that of Kakade and Foster (2004), "Deterministic calibration and Nash
+    equilibrium".
+
+    Args:
+        dimension: d.
+        resolution: The grid has the step 1 / `resolution`.
+        memory: Whether errors also average out after each value of the last outcome.
+        seed: For `rounded` alone: forecasts are deterministic.
+
+    Raises:
+        InputError: The dimension or the resolution is out of range.
 
     >>> forecaster = Forecaster(memory=True)
     >>> forecaster.run([0, 1] * 100)[-2:].round(2)

@@ -27,12 +27,20 @@ SCOPES = ("public", "individual", "local")
 
 @dataclass(frozen=True)
 class Calibration(BuiltIn):
-    """Respond to a forecast that is calibrated on a grid of step 1 / `resolution`.
+    """Respond to a calibrated forecast, as in Kakade and Foster (2004): see `Forecaster`.
 
-    It is of one's own `utilities`, of the others' joint `actions`, or for `trust` of one's own
-    action, to which the others respond. It is checked against everyone's forecasts (`public`),
-    one's own (`individual`), or also one's neighbours' (`local`), and with `memory` also against
-    the last outcome. With `own_payoff`, utilities are estimated from the payoff received alone.
+    Args:
+        beta: By default, 10 over each player's payoff range.
+        forecast: One's own "utilities", the others' joint "actions", or for "trust" one's own
+            action, to which the others respond.
+        scope: It is checked against everyone's forecasts ("public"), one's own ("individual"), or
+            also one's neighbours' ("local").
+        resolution: The grid has the step 1 / `resolution`.
+        memory: Whether it is also checked against the last outcome.
+        own_payoff: Whether utilities are estimated from the payoff received alone.
+
+    Raises:
+        InputError: The settings do not go together.
     """
 
     beta: Beta | None = None

@@ -25,9 +25,12 @@ _RANDOM_WEIGHT = 30.0
 
 @dataclass(frozen=True)
 class FictitiousPlay(BuiltIn):
-    """Play a best reply, the first on a tie. `start` is the first belief, worth one round.
+    """Play a best reply to the others' past play, the first on a tie.
 
-    Without it, that belief is drawn at random, and worth 30.
+    The rule is that of Brown (1951), "Iterative solution of games by fictitious play".
+
+    Args:
+        start: The first belief, worth one round. By default it is drawn at random, and worth 30.
     """
 
     start: Play | None = None
@@ -39,9 +42,15 @@ class FictitiousPlay(BuiltIn):
 
 @dataclass(frozen=True)
 class SmoothFictitiousPlay(BuiltIn):
-    """Play the Boltzmann response. Beliefs move by `step` towards each round's play.
+    """`FictitiousPlay` with the Boltzmann response in place of the best reply.
 
-    A step of 0 stands for 1/t, which weighs all rounds alike.
+    Args:
+        beta: By default, 10 over each player's payoff range.
+        step: How far beliefs move towards each round's play. 0 is 1/t: all rounds count alike.
+        start: The first belief. By default it is drawn at random.
+
+    Raises:
+        InputError: The step is not from 0 to 1.
     """
 
     beta: Beta | None = None

@@ -18,8 +18,12 @@ _LEAST_RATE = 1e-9  # Between any two actions, so that the chain has one station
 class RegretMatching(BuiltIn):
     """Play each action in proportion to the regret for not having always played it.
 
-    With `internal`, play the stationary law of the chain that moves from j to k at the rate of the
-    regret for not having played k in place of j. Play then approaches the correlated equilibria.
+    See Hart and Mas-Colell (2000), "A simple adaptive procedure leading to correlated equilibrium".
+
+    Args:
+        internal: Play instead the stationary law of the chain that moves from j to k at the rate of
+            the regret for not having played k in place of j. Play then approaches the correlated
+            equilibria.
     """
 
     internal: bool = False

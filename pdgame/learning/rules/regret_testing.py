@@ -20,8 +20,18 @@ _RESTLESSNESS = 0.001  # The chance of a new strategy after a test that was pass
 
 @dataclass(frozen=True)
 class RegretTesting(BuiltIn):
-    """Hold a strategy for a `period` of rounds, with some trials of each action. Draw a new one at
-    random if some action's trials beat the other rounds by `tolerance` times the payoff range.
+    """Hold a strategy, with some trials of each action, and draw a new one if it fails a test.
+
+    The rule is that of Foster and Young (2006), "Regret testing: learning to play Nash equilibrium
+    without knowing you have an opponent".
+
+    Args:
+        period: Rounds between tests.
+        tolerance: A test fails if some action's trials beat the other rounds by this share of the
+            payoff range.
+
+    Raises:
+        InputError: The period or the tolerance is out of range.
     """
 
     period: int = 20_000

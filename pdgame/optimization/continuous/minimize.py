@@ -39,12 +39,24 @@ def minimize(
     hess: object = None,
     hessp: object = None,
 ) -> OptimizeResult:
-    """Minimise `fun(x, *args)` within `bounds`, in `maxfev` evaluations (1,000 a variable).
+    """Minimise `fun(x, *args)` with an `Optimizer`, in the call shape of SciPy's `minimize`.
 
-    With `tol`, stop once the costs of a whole batch are within it of the best. With `noisy`, `x`
-    is the centre of the final distribution and `fun` a mean of fresh evaluations there. A
-    `vectorized` function takes a column for each point, as in `differential_evolution`.
-    Derivatives are ignored. Ctrl-C returns the result so far, with `success` false.
+    Args:
+        bounds: A (low, high) pair for each variable, or SciPy's `Bounds`. They are required.
+        x0: As in `Optimizer`, as is `seed`.
+        maxfev: The most evaluations: by default, 1,000 a variable.
+        tol: Stop once the costs of a whole batch are within it of the best.
+        noisy: `x` is then the centre of the final distribution, and `fun` a fresh mean there.
+        vectorized: Whether `fun` takes a column for each point, as in `differential_evolution`.
+        callback: Is called after each batch, as in SciPy. It may raise `StopIteration`.
+        model: As in `ContinuousOptions`, as are `schedule`, `surrogate`, `components` and `batch`.
+        jac: Ignored, as are `hess` and `hessp`.
+
+    Returns:
+        SciPy's `OptimizeResult`. After Ctrl-C it is the result so far, with `success` false.
+
+    Raises:
+        InputError: An argument is not valid, there are `constraints`, or `fun` gives no number.
 
     >>> found = minimize(lambda x: (x[0] - 1) ** 2 + abs(x[1] - 2), bounds=[(-5, 5)] * 2, seed=0)
     >>> found.x.round(4)

@@ -17,9 +17,20 @@ BREADTHS = (1, 2, 4, 8)  # Of successive runs, in a cycle, so that the work of a
 
 
 class Optimizer:
-    """Minimises a cost that you evaluate. `bounds` has a (low, high) pair for each variable.
+    """Minimises a cost that you evaluate, by `ask` and `tell`.
 
-    The first run starts near `x0`, if it is given. With `noisy`, trust `centre` and not `best`.
+    The method is the immediate sampling of Wolpert and Rajnarayan (2007), "Parametric learning and
+    Monte Carlo optimization".
+
+    Args:
+        bounds: A (low, high) pair for each variable.
+        x0: The first run starts near it.
+        noisy: Whether costs vary between evaluations. If so, trust `centre` and not `best`.
+        seed: A number or a generator.
+        options: How the distribution is fitted.
+
+    Raises:
+        InputError: The bounds are no finite box, or `x0` is outside them.
 
     >>> optimizer = Optimizer([(-5, 5), (-5, 5)], seed=0)
     >>> while optimizer.evaluations < 300:

@@ -22,10 +22,19 @@ from pdgame.steering.models.model import EVERYONE, Model, Stability, Who, check_
 class Incentives(Model):
     """A game some of whose parameters the principal sets. Its steady state is what `solve` gives.
 
-    `controls` maps each of those to (low, high), or to a `Control`. `objective` is "welfare",
-    "revenue", "payoffs" or a formula. The entries of the decision sum to at most `budget`, or to
-    exactly `total`. Whatever a control adds to a payoff, beside the game's own value of it, is paid
-    by the principal. Online, the share `damping` of each player's play is revised in a round.
+    Whatever a control adds to a payoff, beside the game's own value of it, the principal pays.
+
+    Args:
+        game: A game with parameters.
+        beta: The players', as in `solve`.
+        controls: For each parameter that the principal sets, (low, high) or a `Control`.
+        objective: "welfare", "revenue", "payoffs" or a formula.
+        budget: The entries of the decision sum to at most this.
+        total: Or to exactly this.
+        damping: Online, the share of each player's play that is revised in a round.
+
+    Raises:
+        InputError: The controls or the objective do not suit the game, or it is too large.
     """
 
     def __init__(

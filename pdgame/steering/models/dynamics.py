@@ -16,15 +16,26 @@ _AGREEMENT = 1e-4
 
 
 class Dynamics(Population):
-    """Individuals whose states, one row each, move by `step(states, decision, traits)`.
+    """Individuals whose states, one row each, move by a function of yours.
 
-    `objective(states, decision)` gives a value for each row, and their mean is maximised. `traits`
-    has a row for each individual, and defaults to the first `states`.
+    Derivatives are found by central differences, unless given, each with a leading axis for
+    individuals. What is given is checked against differences, at the steady state of `start`.
 
-    Derivatives are found by central differences, unless given: `jacobians(states, decision,
-    traits)` returns (A, B), `sensitivity(states, decision, traits)` returns H, and
-    `slopes(states, decision)` returns (∇ₚΦ, ∇ᵤΦ), each with a leading axis for individuals.
-    What is given is checked against differences, at the steady state of `start`.
+    Args:
+        step: `step(states, decision, traits)` gives the next states.
+        objective: `objective(states, decision)` gives a value for each row. Their mean is
+            maximised.
+        states: The first ones.
+        start: The first decision.
+        feasible: A `Box`, `Ball` or `Budget` for the decision.
+        traits: A row for each individual. By default, the first states.
+        jacobians: Takes what `step` does, and gives its derivatives (A, B) in state and decision.
+        sensitivity: Takes the same, and gives H = (I − A)⁻¹B.
+        slopes: Takes what `objective` does, and gives its derivatives (∇ₚΦ, ∇ᵤΦ).
+        title: For reports.
+
+    Raises:
+        InputError: A shape is wrong, or a derivative disagrees with the differences.
     """
 
     aim = "the objective"

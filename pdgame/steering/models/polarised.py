@@ -20,10 +20,16 @@ from pdgame.steering.options import SteeringOptions
 
 
 class Polarised(Population):
-    """Opinions are unit vectors, and Φ = p·u. Each step is p ← q/|q|, where
-    q = memory·p + (1 − memory)·p⁰ + pull·(p·u)u, and p⁰ is the person's first opinion.
+    """Opinions are unit vectors, and the objective is the mean of p·u, for a position u.
 
-    Without `opinions`, those are uniform on a hemisphere, drawn with the seed `population`.
+    Each step is p ← q/|q|, where q = memory·p + (1 − memory)·p⁰ + pull·(p·u)u.
+
+    Args:
+        opinions: Each person's first opinion p⁰. By default there are `people` of them, uniform on
+            a hemisphere in so many `dimensions`, drawn with the seed `population`.
+
+    Raises:
+        InputError: A parameter is out of range.
     """
 
     title = "Polarised population"

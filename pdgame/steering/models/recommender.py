@@ -25,8 +25,14 @@ MAX_ITEMS = 100_000
 class Recommender(Population):
     """The state is a distribution p over items, and Φ = p·u + concentration·Σ p ln p.
 
-    Each step is p ← habit·p + response·softmax(−thrift·u) + (1 − habit − response)·tastes. Without
-    `tastes`, item i has the weight i. Prices lie in 0..5 and sum to 2.5 an item.
+    Each step is p ← habit·p + response·softmax(−thrift·u) + (1 − habit − response)·tastes. The
+    prices u lie in 0..5, and sum to 2.5 an item.
+
+    Args:
+        tastes: A weight for each item. By default there are so many `items`, and item i has i.
+
+    Raises:
+        InputError: A parameter is out of range.
     """
 
     title = "Recommender"

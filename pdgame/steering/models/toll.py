@@ -20,8 +20,13 @@ _VARYING = ("share", "toll", "welfare", "revenue")
 class Toll(Population):
     """One unit of traffic. One route costs `detour`, and the other `congestion × share + toll`.
 
-    In each round the share `damping` of the drivers choose again, by the Boltzmann response.
-    `objective` is a formula of share, toll, welfare (minus the mean travel cost) and revenue.
+    Args:
+        objective: A formula of share, toll, welfare (minus the mean travel cost) and revenue.
+        beta: Of the drivers' Boltzmann response.
+        damping: The share of them who choose again in each round.
+
+    Raises:
+        InputError: A parameter is out of range.
     """
 
     title = "Toll on two routes"
