@@ -31,7 +31,7 @@ def test_the_toll_example(run):
 def test_examples_have_the_published_settings(folder, name, published):
     (folder / "model.yaml").write_text(example_text(name))
     model, expected = load_steering("model.yaml"), published()
-    assert model.plan == expected.plan.but(method="all")
+    assert model.options == expected.options.but(method="all")
     state, decision = expected.first_state(), np.linspace(0, 1, len(model.names))
     assert (model.advance(state, decision) == expected.advance(state, decision)).all()
 

@@ -34,7 +34,8 @@ def load_steering(
     Args:
         path: The file, or "-" for standard input.
         parameters: Values for the parameters of the model or the game.
-        beta: As in `Incentives`, as are the rest. A game file needs `beta` and `controls`.
+        beta: As in `Incentives`, as are `controls`, `objective`, `budget` and `total`. A game
+            file needs the first two.
 
     Returns:
         A model for `steer`.
