@@ -62,7 +62,7 @@ def test_every_kind_of_yaml_takes_keys_in_any_case(saved):
     field = pdgame.load_meanfield(saved("m.yaml", "Beta: 2\nVariables: {x: {Range: [0, 1]}}"))
     problem = pdgame.load_problem(saved("p.txt", "Variables: {x: \u22121..1}\nMinimize: 3 * x"))
     game = pdgame.load(saved("g.yaml", GAMES["g.yaml"] + "Entropy: {Tsallis: 2, For: A}"))
-    assert (toll.title, toll.plan.rounds, field.beta) == ("T", 7, 2)
+    assert (toll.title, toll.options.rounds, field.beta) == ("T", 7, 2)
     assert problem.cost(np.array([[0]])).tolist() == [-3]
     assert [own.tsallis for own in game.models.behaviours] == [2, None]
 
