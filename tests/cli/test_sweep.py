@@ -3,6 +3,11 @@ import json
 import math
 
 import pytest
+from click.testing import CliRunner
+
+import pdgame
+from pdgame.cli import main
+from pdgame.core.messages import flags
 
 
 def rows(result):
@@ -142,3 +147,11 @@ def test_a_parameter_may_have_a_value_for_each_player(run):
     odds = [float(first[f"{name}:1"]) / float(first[f"{name}:0"]) for name in "AB"]
     assert odds == pytest.approx([math.e, math.e**2])
     assert "3 values for 2 players" in run("solve - --set c=[1,2,3]", game, status=2).stderr
+
+
+def test_a_worker_names_flags_only_while_a_command_runs(tmp_path):
+    path = str(tmp_path / "travellers.yaml")
+    pdgame.save(pdgame.example("travellers"), path)
+    result = CliRunner().invoke(main, ["sweep", path, path, "-j", "2", "--time-limit", "1e-9"])
+    assert "--time-limit" in result.stderr
+    assert not flags
