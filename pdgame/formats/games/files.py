@@ -269,7 +269,16 @@ def read_source(path: FilePath) -> bytes:
 
 
 def example(name: str) -> Game:
-    """The bundled game called `name`. Raises `InputError` if there is none.
+    """A bundled game.
+
+    Args:
+        name: One that `pdgame example` lists.
+
+    Returns:
+        The game.
+
+    Raises:
+        InputError: There is no game of that name.
 
     >>> example("prisoners").actions[0]
     ('cooperate', 'defect')

@@ -139,8 +139,10 @@ def _wide_rows(
 ) -> Iterator[Columns]:
     """The rows of plain players who share one β, a column at a time."""
     results, betas = outcome.equilibria(), np.array(outcome.job.betas)
-    step = max(10 * BLOCK // len(results[0].profile.flat), 1)
-    for block in (slice(start, start + step) for start in range(0, len(results), step)):
+    most, block = max(10 * BLOCK // len(results[0].profile.flat), 1), slice(0, 0)
+    while (done := block.stop) < len(results):
+        # A full disk loses the block that is being written, so each is small beside those before.
+        block = slice(done, done + min(1 + done // 16, most))
         own = results[block]
         probabilities = np.array([result.profile.flat for result in own])[:, order].T
         checks = regrets[block], np.array([result.residual for result in own])
