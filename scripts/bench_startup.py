@@ -1,7 +1,6 @@
-"""Time a whole `pdgame solve` of a 2×2 game against a whole `gambit-logit` call."""
+"""Time whole commands, as multiples of importing the libraries that pdgame starts with."""
 
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -11,46 +10,60 @@ from pathlib import Path
 
 from timing import duration, header, row
 
+# isort: split
+import numpy as np
+
 import pdgame
 
+SHAPES = {
+    "2×2": (2, 2),
+    "10×10": (10, 10),
+    "30×30": (30, 30),
+    "100×100": (100, 100),
+    "5³": (5,) * 3,
+    "5⁵": (5,) * 5,
+    "2⁸": (2,) * 8,
+    "2¹²": (2,) * 12,
+}
+PROGRAMS = Path(sys.executable).parent
+IMPORTS = [sys.executable, "-c", "import numpy, click, yaml, rich.table"]
 
-def seconds(command, **variables):
+
+def seconds(command, cache=""):
+    variables = os.environ | {"PDGAME_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": ""}
     start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, env=os.environ | variables)
+    subprocess.run(command, check=True, capture_output=True, env=variables)
     return time.perf_counter() - start
 
 
-def main():
-    programs = Path(sys.executable).parent
-    header("A whole command, median of 9", "game", "gambit-logit", "pdgame solve", "share")
-    with tempfile.TemporaryDirectory() as folder:
-        # A copy of the package without byte code is what the first run of a source install sees.
-        shutil.copytree(
-            Path(pdgame.__file__).parent,
-            Path(folder, "new", "pdgame"),
-            ignore=shutil.ignore_patterns("__pycache__"),
+def multiple(commands):
+    """The median ratio, with the imports timed anew beside each command."""
+    return f"{statistics.median(seconds(*own) / seconds(IMPORTS) for own in commands):.1f}"
+
+
+def main(folder):
+    warm, program = folder / "warm", PROGRAMS / "pdgame"
+    print(f"\npdgame compile takes {duration(seconds([program, 'compile'], warm))}.")
+    print(f"The imports take {duration(min(seconds(IMPORTS) for _ in range(5)))}.")
+    header("pdgame solve, median of 5 games", "game", "warm cache", "empty cache", "gambit-logit")
+    for name, shape in SHAPES.items():
+        paths = [folder / f"{len(shape)}-{shape[0]}-{seed}.nfg" for seed in range(5)]
+        for seed, path in enumerate(paths):
+            payoffs = np.random.default_rng(seed).integers(0, 10_000, (len(shape), *shape))
+            pdgame.save(pdgame.Game.from_arrays(*payoffs), path)
+        row(
+            name,
+            multiple(([program, "solve", path], warm) for path in paths),
+            multiple(([program, "solve", path], path.with_suffix("")) for path in paths),
+            multiple([[PROGRAMS / "gambit-logit", "-e", path]] for path in paths),
         )
-        first_run = {"PYTHONPATH": str(Path(folder, "new")), "PYTHONDONTWRITEBYTECODE": "1"}
-        for name, label, variables in (
-            ("prisoners", "prisoner's dilemma", {}),
-            ("battle_of_the_sexes", "battle of the sexes", {}),
-            ("prisoners", "prisoner's dilemma, without byte code", first_run),
-        ):
-            nfg, yaml = (
-                Path(folder, f"{name}.nfg"),
-                Path(__file__).parents[1] / f"games/{name}.yaml",
-            )
-            pdgame.save(pdgame.load(yaml), nfg)
-            pairs = [
-                (
-                    seconds([programs / "gambit-logit", nfg]),
-                    seconds([programs / "pdgame", "solve", yaml], PDGAME_CACHE=folder, **variables),
-                )
-                for _ in range(9)
-            ]
-            theirs, ours = map(statistics.median, zip(*pairs, strict=True))
-            row(label, duration(theirs), duration(ours), f"{ours / theirs:.2f}")
+    game = Path(__file__).parents[1] / "games" / "prisoners.yaml"
+    sweep = [program, "sweep", game, "--beta", "0..10", "--points", "100000"]
+    print(
+        f"\nA warm sweep of 100,000 points takes {multiple([(sweep, warm)] * 3)} times the imports."
+    )
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary))

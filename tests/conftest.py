@@ -32,3 +32,6 @@ entry._job = PinnedMode(entry._job)
 @pytest.fixture(autouse=True)
 def _no_work_so_far():
     entry._job.asked.clear()
+    yield
+    if entry.failures:  # The answer came from the interpreter, which would hide the fault.
+        raise entry.failures.pop()

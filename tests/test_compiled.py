@@ -3,13 +3,14 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import pdgame
-from pdgame.compiled import Entry, repeatable
+from pdgame.compiled import Entry, cache, repeatable
 from pdgame.compiled.linear import add_scaled, dot, lu_factor, lu_solve
 
 SOLVE = """
@@ -42,8 +43,9 @@ def start(code, **variables):
 
 def test_a_small_job_imports_no_compiler_and_agrees_with_compiled_code():
     small, *heavy = json.loads(start(SOLVE, PDGAME_COMPILE="").communicate()[0])
-    compiled, numba, _ = json.loads(start(SOLVE, PDGAME_COMPILE="always").communicate()[0])
-    assert (heavy, numba) == ([False, False], True)
+    start(SOLVE, PDGAME_COMPILE="always").communicate()
+    compiled, *warm = json.loads(start(SOLVE, PDGAME_COMPILE="always").communicate()[0])
+    assert heavy == warm == [False, False]
     assert np.array(small) == pytest.approx(np.array(compiled), abs=1e-7)
 
 
@@ -62,9 +64,9 @@ def test_compiled_code_runs_with_nowhere_to_keep_it(tmp_path):
     assert (out, "PDGAME_CACHE" in err) == ("[0.75]\n", True)
 
 
-def tiny(cache, before="", **variables):
+def tiny(folder, before="", **variables):
     """Whether a small entry had to be compiled. Its answer must be right."""
-    variables = {"PDGAME_COMPILE": "always", "PDGAME_CACHE": str(cache)} | variables
+    variables = {"PDGAME_COMPILE": "always", "PDGAME_CACHE": str(folder)} | variables
     out, err = start(before + TINY, **variables).communicate()
     assert out == "3\n", err
     return "compiling" in err
@@ -87,6 +89,53 @@ def test_a_job_answers_with_numba_turned_off(tmp_path):
     assert not tiny(tmp_path, NUMBA_DISABLE_JIT="1")
 
 
+@pytest.mark.parametrize("module", ["numba", "llvmlite"])
+def test_a_job_answers_without_the_compiler(tmp_path, module):
+    hidden = f"import sys; sys.modules[{module!r}] = None\n"
+    out, err = start(
+        hidden + SOLVE, PDGAME_COMPILE="always", PDGAME_CACHE=str(tmp_path)
+    ).communicate()
+    assert (len(json.loads(out)[0]), err.count("numba is not installed")) == (2, 1)
+
+
+def test_a_job_answers_if_it_fails_to_compile(tmp_path):
+    code = (
+        "from pdgame.compiled import Entry; print(Entry(lambda x: len({x: object()})).sized(0)(2))"
+    )
+    out, err = start(code, PDGAME_COMPILE="always", PDGAME_CACHE=str(tmp_path)).communicate()
+    assert (out, "cannot compile" in err) == ("1\n", True)
+
+
+def test_a_loop_of_commands_compiles_once_that_pays(tmp_path):
+    clock = "import itertools, time; time.perf_counter = itertools.count(0, 2.0).__next__\n"
+    code = clock + TINY.replace("sized(0)", "sized(2)")  # Each run takes two seconds.
+    runs = [
+        start(code, PDGAME_COMPILE="", PDGAME_CACHE=str(tmp_path)).communicate() for _ in "1234"
+    ]
+    assert [(out, "compiling" in err) for out, err in runs] == [("3\n", k == 2) for k in range(4)]
+
+
+def test_code_for_another_processor_is_not_used(tmp_path):
+    other = "from pdgame.compiled import loader; p = loader.processor(); "
+    other += "loader.processor = lambda: (p[0], 'generic', '')\n"
+    assert [tiny(tmp_path), tiny(tmp_path, other), tiny(tmp_path)] == [True, True, False]
+
+
+def test_machine_code_takes_each_kind_of_array_for_what_it_is():
+    @Entry
+    def doubled(x, scale):
+        out = np.empty(len(x))
+        for k in range(len(x)):
+            out[k] = scale * x[k]
+        return out, len(x) > 2
+
+    x = np.arange(6.0)
+    for given, scale in ((x, 2), (x, 0.5), (x[::2], 2), (x.astype(np.int32), 2), (x[:0], 2)):
+        with repeatable(1, "always"):
+            out, is_long = doubled.sized(0)(given, scale)
+        assert (out.tolist(), is_long) == ((scale * given).tolist(), len(given) > 2)
+
+
 def test_the_cache_is_keyed_by_all_the_source_and_the_versions(tmp_path):
     package = Path(pdgame.__file__).parent
     shutil.copytree(package, tmp_path / "pdgame", ignore=shutil.ignore_patterns("*.pyc"))
@@ -97,10 +146,11 @@ def test_the_cache_is_keyed_by_all_the_source_and_the_versions(tmp_path):
 
     keys = [folder()]
     assert folder() == keys[0]
-    for name in ("numpy", "numba", "llvmlite"):
-        keys.append(
-            folder(f"v = cache.version; cache.version = lambda n: v(n) * (n != {name!r}); ")
-        )
+    keys.append(folder("cache.np.__version__ += '1'; "))
+    for name in ("numba", "llvmlite"):
+        assert version(name).encode() in cache._version(name)
+        change = f"v = cache._version; cache._version = lambda n: v(n) * (n != {name!r}); "
+        keys.append(folder(change))
     keys.append(folder("sys.version += '1'; "))
     with open(tmp_path / "pdgame" / "game" / "packed" / "terms.py", "a") as source:
         source.write("# Changed.\n")

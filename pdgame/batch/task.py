@@ -1,6 +1,7 @@
 """A job with all that is needed to do it, so that it has the same outcome wherever it is done."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,8 +40,9 @@ class Task:
 
     def attempt(self, progress: Progress | None = None) -> Outcome:
         """Solve the game. No failure is raised, so that none ends the batch."""
+        jobs, mode = self.options.batch_size, self.options.compile_mode
         try:
-            with repeatable(self.options.batch_size, self.options.compile_mode):
+            with repeatable(jobs, mode) if jobs > 1 or mode else nullcontext():
                 return self._measured(self._solve(progress))
         except InputError as error:
             return Outcome(self.job, self.game, error=self.job.fault(error))

@@ -128,7 +128,7 @@ def _flags(command: click.Command) -> dict[str, str]:
     """Each flag of a command, by the name of the Python argument that it stands for."""
     own = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
     named = {flag[2:].replace("-", "_"): flag for flag in own}
-    return {name: flag for name, flag in _OTHER_NAMES.items() if flag in own} | named
+    return _OTHER_NAMES | named
 
 
 def _given(command: click.Command, args: list[str]) -> dict[str, list[Any]]:

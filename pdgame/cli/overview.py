@@ -47,12 +47,13 @@ GROUPS = {
         "optimize": Listing("Find its best point.", "knapsack.yaml"),
         "sample": Listing("Sample its Boltzmann distribution.", "ising.yaml --beta 0.6"),
     },
-    "Game files": {
+    "Game files, and setting up": {
         "example": Listing("List the bundled files, or print one.", "prisoners > prisoners.yaml"),
         "generate": Listing(
             "Make a random game, as a table or on a graph.", "random --shape 3x4 -o random.yaml"
         ),
         "convert": Listing("Write a game in another format.", "prisoners.yaml prisoners.nfg"),
+        "compile": Listing("Compile the solvers now, so that no later job waits.", "--help"),
     },
 }
 COMMANDS = {name: listing for group in GROUPS.values() for name, listing in group.items()}

@@ -1,6 +1,5 @@
 """Decorators that list kernels for the compiler, and otherwise leave them as they are."""
 
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,24 +9,33 @@ R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
 
-STARTED = time.time()  # No kernel was imported before this.
-
 # What the compiler has yet to be told of.
-functions: list[tuple[Callable[..., Any], dict[str, Any]]] = []  # With their own options.
+# A function, the source to compile for it, and its own options.
+functions: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
 formulas: list[tuple[Callable[..., Any], Callable[..., Any], bool]] = []  # And whether summed.
 classes: list[type] = []
 
 
 def kernel(function: F) -> F:
     """Mark a function that compiled code may call. It must not allocate arrays."""
-    functions.append((function, {}))
+    functions.append((function, function, {}))
     return function
 
 
 def inlined_kernel(function: F) -> F:
     """Mark a kernel that is called for each player, where a call would cost as much as its work."""
-    functions.append((function, {"forceinline": True}))
+    functions.append((function, function, {"forceinline": True}))
     return function
+
+
+def kernel_beside(in_numpy: F) -> Callable[[F], F]:
+    """Mark a kernel whose loops would be slow to interpret. `in_numpy` then runs in its place."""
+
+    def mark(function: F) -> F:
+        functions.append((in_numpy, function, {}))
+        return in_numpy
+
+    return mark
 
 
 def borrow(owner: R) -> R:
@@ -76,7 +84,7 @@ def _trimmed(operands: tuple[Any, ...]) -> list[Any]:
 
 def allocating_kernel(function: F) -> F:
     """Mark a function that an entry may call, and that allocates arrays."""
-    functions.append((function, {"_nrt": True}))
+    functions.append((function, function, {"_nrt": True}))
     return function
 
 

@@ -10,7 +10,8 @@ from pdgame.core.errors import InputError, OutOfTimeError
 from pdgame.core.messages import argument
 
 # Takes how far the job has got, and how many things remain, if it counts any. A solver gives the
-# β reached and the players who have yet to settle. Other jobs give the share that is done.
+# β reached and the players who have yet to settle. An optimiser gives its best value and the
+# evaluations left. Other jobs give the share that is done.
 Progress: TypeAlias = Callable[[float, int | None], None]
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pdgame.compiled import inlined_kernel
 from pdgame.compiled.linear import set_scaled
 from pdgame.core.arrays import Floats, Ints
-from pdgame.game.profile import totals
+from pdgame.game.profile import for_each_action, totals
 
 
 @inlined_kernel
@@ -62,4 +62,4 @@ def log_normalised(first: Ints, scores: Floats) -> Floats:
 
 def _from_best(first: Ints, scores: NDArray[Any]) -> NDArray[Any]:
     tops = np.maximum.reduceat(scores.real, first[:-1], axis=-1)
-    return np.asarray(scores - np.repeat(tops, np.diff(first), axis=-1))
+    return np.asarray(scores - for_each_action(first, tops))

@@ -14,7 +14,7 @@ from pdgame.game.packed.links import Links, links_of, read_by
 from pdgame.game.packed.spread import all_spreads, all_stakes
 from pdgame.game.packed.subgames import restrict
 from pdgame.game.packed.terms import Terms, frozen
-from pdgame.game.packed.values import all_gains, pass_seconds
+from pdgame.game.packed.values import all_gains, gains_seconds
 from pdgame.game.payoffs import Payoffs, Slopes
 
 
@@ -53,14 +53,14 @@ class PackedPayoffs(Payoffs):
         return [terms.scopes[start:stop] for start, stop in pairwise(bounds.tolist())]
 
     def gains(self, q: Floats) -> tuple[Floats, Floats, Floats]:
-        return all_gains.sized(pass_seconds(self._terms))(self._terms, np.array(q, np.float64))
+        return all_gains.sized(gains_seconds(self._terms))(self._terms, np.array(q, np.float64))
 
     @cached_property
     def spreads(self) -> Floats:
-        return all_spreads.sized(pass_seconds(self._terms) / 2)(self._terms)
+        return all_spreads.sized(gains_seconds(self._terms) / 2)(self._terms)
 
     def stakes(self, q: Floats) -> Floats:
-        return all_stakes.sized(2 * pass_seconds(self._terms))(self._terms, np.array(q))
+        return all_stakes.sized(2 * gains_seconds(self._terms))(self._terms, np.array(q))
 
     def reads(self, choosers: ArrayLike) -> Ints:
         own = np.atleast_1d(choosers)
@@ -87,19 +87,22 @@ class BlockSlopes(Slopes):
 
     def __init__(self, payoffs: Payoffs) -> None:
         self.payoffs, self._terms = payoffs, payoffs.packed
+        self._places: tuple[Ints, ...] = ()  # The rows and columns, which never change.
 
     @abstractmethod
     def blocks(self, q: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Owners, others, and `[k, a, b]`: the derivative of a's gain in the probability of b."""
 
     def __call__(self, q: Floats) -> tuple[Ints, Ints, Floats]:
-        first = self._terms.first
-        parts = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+        first, parts = self._terms.first, [np.empty(0)]
+        places = [(np.empty(0, np.int64), np.empty(0, np.int64))]
         for owners, others, blocks in self.blocks(q):
-            rows = first[owners, None, None] + np.arange(blocks.shape[1])[:, None]
             columns = first[others, None, None] + np.arange(blocks.shape[2])
-            entries = q[columns] * (blocks - (blocks * q[columns]).sum(axis=2, keepdims=True))
-            rows, columns = np.broadcast_arrays(rows, columns)
-            parts.append((rows.ravel(), columns.ravel(), entries.ravel()))
-        all_rows, all_columns, all_entries = zip(*parts, strict=True)
-        return np.concatenate(all_rows), np.concatenate(all_columns), np.concatenate(all_entries)
+            play = q[columns]
+            parts.append((play * (blocks - blocks @ play.transpose(0, 2, 1))).ravel())
+            if not self._places:
+                rows = first[owners, None, None] + np.arange(blocks.shape[1])[:, None]
+                rows, columns = np.broadcast_arrays(rows, columns)
+                places.append((rows.ravel(), columns.ravel()))
+        self._places = self._places or tuple(map(np.concatenate, zip(*places, strict=True)))
+        return self._places[0], self._places[1], np.concatenate(parts)

@@ -1,9 +1,10 @@
 """One number for each action of each player."""
 
 from collections.abc import Sequence
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdgame.core.arrays import Floats, Ints
 
@@ -37,4 +38,9 @@ class Profile(Sequence[Floats]):
 
 def totals(first: Ints, values: Floats) -> Floats:
     """For each action, the sum of the values of all its player's actions."""
-    return np.repeat(np.add.reduceat(values, first[:-1], axis=-1), np.diff(first), axis=-1)
+    return for_each_action(first, np.add.reduceat(values, first[:-1], axis=-1))
+
+
+def for_each_action(first: Ints, by_player: NDArray[Any]) -> NDArray[Any]:
+    """Each player's value, along the last axis, repeated for each of its actions."""
+    return by_player.repeat(first[1:] - first[:-1], axis=-1)

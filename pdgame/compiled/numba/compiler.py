@@ -1,74 +1,54 @@
 """Hand the kernels to numba. Importing this module imports it."""
 
 import functools
-import logging
-import pickle
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numba
-import numpy as np
 from numba import extending
-from numba.core import caching, compiler, event, serialize
+from numba.core.compiler_lock import global_compiler_lock
 
-from pdgame.compiled import cache, marks
+from pdgame.compiled import marks
 from pdgame.compiled.numba.borrowed import Borrowed
-from pdgame.compiled.numba.linking import LinkOnly
+from pdgame.compiled.numba.linking import LinkOnly, ObjectFile
 from pdgame.compiled.numba.simd import vector_loop
-
-P = ParamSpec("P")
-R = TypeVar("R")
+from pdgame.compiled.numba.wrapper import numba_type, wrapper_module
+from pdgame.compiled.signature import ArgumentType
 
 # Without numba's runtime a kernel cannot allocate, and does not count references to its arrays,
 # which would take most of the time of a small game.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_KERNEL_OPTIONS = _OPTIONS | {"pipeline_class": LinkOnly, "forceinline": False}
+_KERNEL_OPTIONS = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": LinkOnly,
+    "forceinline": False,
+}
 
 _method_names: set[str] = set()
 
 
-def load_or_compile(function: Callable[P, R], args: tuple[Any, ...]) -> Callable[P, R]:
-    """An entry's machine code for arguments like these, from the cache if it is there."""
-    if numba.config.DISABLE_JIT:  # As numba's own file of settings may ask.
-        return np.errstate(all="ignore")(function)
+@global_compiler_lock  # type: ignore[untyped-decorator]
+def object_code(function: Callable[..., Any], arguments: ArgumentType) -> bytes:
+    """An entry for a tuple of arguments like these, as an object file for `loader`."""
     _register()
-    dispatcher = numba.njit(function, nogil=True, **_OPTIONS | {"_nrt": True})
-    dispatcher._cache = _Cache(function)
-    with (
-        cache.turn_to_compile(function.__name__),
-        event.install_listener("numba:compile", _Notice()),
-    ):
-        dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
-    return dispatcher  # type: ignore[no-any-return]
-
-
-class _Cache(caching.NullCache):  # type: ignore[misc]
-    """In place of numba's own, which trusts its files and will not read where it cannot write."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = function.__name__
-        self._origin = function.__module__, function.__qualname__, function.__code__.co_code
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        data = cache.fetch(self._name, self._key(signature, context.codegen()))
-        return data and compiler.CompileResult._rebuild(context, *pickle.loads(data))
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if not result.library.has_dynamic_globals:  # Those are addresses in this process.
-            key = self._key(signature, result.codegen)
-            cache.store(self._name, key, serialize.dumps(result._reduce()))
-
-    def _key(self, signature: Any, codegen: Any) -> str:
-        """The processor and its features are in the tuple, as clusters share home folders."""
-        return repr((self._origin, [*map(str, signature)], codegen.magic_tuple()))
+    options = _KERNEL_OPTIONS | {"_nrt": True, "no_cpython_wrapper": True}
+    dispatcher, signature = numba.njit(function, **options), tuple(numba_type(arguments))
+    dispatcher.compile(signature)
+    compiled = dispatcher.overloads[signature]
+    library = ObjectFile(compiled.target_context.codegen(), function.__name__)
+    library.add_linking_library(compiled.library)
+    with compiled.target_context.push_code_library(library):
+        library.add_ir_module(wrapper_module(compiled))
+    library.finalize()
+    return library.code
 
 
 def _register() -> None:
     """Tell numba of the kernels marked since the last call."""
     while marks.functions:
-        function, options = marks.functions.pop()
-        extending.register_jitable(**_KERNEL_OPTIONS | options)(function)
+        function, source, options = marks.functions.pop()
+        extending.overload(function, _KERNEL_OPTIONS | options, strict=False)(_finder(source))
     while marks.formulas:
         function, formula, summed = marks.formulas.pop()
         finder = _finder(vector_loop(formula, summed=summed))
@@ -89,17 +69,3 @@ def _finder(source: Callable[..., Any]) -> Callable[..., Any]:
 
 def _method_finder(name: str) -> Callable[..., Any]:
     return lambda self, *args: getattr(self.instance_class, name, None)
-
-
-class _Notice(event.Listener):  # type: ignore[misc]
-    def on_start(self, _: object) -> None:
-        _announce()
-
-    def on_end(self, _: object) -> None:
-        pass
-
-
-@functools.cache
-def _announce() -> None:
-    kept = "later runs reuse it" if cache.is_writable() else "set PDGAME_CACHE to keep the result"
-    logging.getLogger("pdgame").warning("pdgame: compiling the solver for large jobs (%s).", kept)

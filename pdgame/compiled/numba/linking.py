@@ -1,8 +1,8 @@
-"""Compile kernels for linking only. Importing this module imports numba.
+"""Compile kernels for linking only, and then link an entry into one object file.
 
 Numba optimises each function, with all that it calls, and makes machine code of it. It then does
-so again for every caller, up to the entry. Only the entry's code ever runs, so leaving the rest as
-they are halves the wait.
+so again for every caller. Only the entry's code ever runs, so leaving the rest as they are halves
+the wait.
 """
 
 from typing import Any
@@ -10,6 +10,8 @@ from typing import Any
 from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+
+from pdgame.compiled.loader import SYMBOL, target_machine
 
 
 class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
@@ -33,3 +35,22 @@ class LinkOnly(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Unoptimised(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+
+class ObjectFile(JITCodeLibrary):  # type: ignore[misc]
+    """A library whose `code` exports one function, and needs nothing of numba's."""
+
+    code: bytes
+
+    def _optimize_final_module(self) -> None:
+        for value in (*self._final_module.functions, *self._final_module.global_variables):
+            if not value.is_declaration and value.name != SYMBOL:
+                value.linkage = "internal"
+        super()._optimize_final_module()
+
+    def _finalize_final_module(self) -> None:
+        for value in (*self._final_module.functions, *self._final_module.global_variables):
+            is_numbas = value.name.lower().lstrip(".").startswith(("numba", "nrt", "_zn5numba"))
+            if (is_numbas and value.is_declaration) or "dynamic.globals" in value.name:
+                raise NotImplementedError(f"a kernel needs numba's {value.name}")
+        self.code = target_machine().emit_object(self._final_module)

@@ -32,7 +32,7 @@ from pdgame.equilibrium.stability import response_jacobian
 from pdgame.game.game import Game, check_game
 from pdgame.game.profile import Profile
 
-MOST_ACTIONS = 300
+MOST_BRANCH_ACTIONS = 300
 MOST_BRANCHES = 300
 _SUPPORT_BETA = 1e5  # Times each player's spread, like the next.
 _PURE_BETA = 60.0  # Times the least loss from leaving a strict equilibrium.
@@ -266,8 +266,8 @@ def _distinct(results: list[Equilibrium], tolerance: float) -> list[Equilibrium]
 def _check_size(game: Game) -> None:
     check_game(game)
     refuse_models(game, "the search for branches")
-    if game.payoffs.size > MOST_ACTIONS:
+    if game.payoffs.size > MOST_BRANCH_ACTIONS:
         raise InputError(
-            f"the search for branches takes at most {MOST_ACTIONS} actions in all, and this game "
-            f"has {game.payoffs.size:,}. Use solve with a start to find other equilibria."
+            f"the search for branches takes at most {MOST_BRANCH_ACTIONS} actions in all, and "
+            f"this game has {game.payoffs.size:,}. Use solve with a start to find others."
         )

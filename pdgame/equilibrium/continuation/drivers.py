@@ -22,6 +22,7 @@ from pdgame.game.packed.terms import Terms
 from pdgame.game.payoffs import Payoffs
 
 MOST_DENSE_ACTIONS = 400  # In a graphical game. Beyond it a sparse LU is quicker.
+_MOST_INTERPRETED = 9  # Unknowns, up to which interpreted loops beat NumPy calls.
 _SLICE = 8e9  # Multiplications between looks at the clock. Each slice shifts the tables anew.
 
 
@@ -70,29 +71,40 @@ def driver_for(payoffs: Payoffs) -> Driver:
     return SparseDriver(payoffs)
 
 
-class DenseDriver:
+class _LogitDriver:
     """It writes each answer as q, then β, the residual and whether that passed."""
-
-    def __init__(self, payoffs: Payoffs) -> None:
-        actions, own = payoffs.size, payoffs.first.item(1)
-        self._terms, self.width = payoffs.packed, actions + 1
-        short = actions if len(payoffs.first) > 3 else 2 * min(own, actions - own)
-        # Multiplications for one step.
-        self._work = 6 * len(payoffs.numbers) + actions * (200 + short * (20 + short / 8)) + 1000
-
-    def expected_seconds(self, fineness: float, answers: int) -> float:
-        """For a typical path, interpreted."""
-        return 2e-7 * self._work * (40 / fineness + min(answers, 40))
-
-    def advance(self, work: Workspace, most_steps: int) -> tuple[int, int, int, float]:
-        seconds = self.expected_seconds(work.fineness, len(work.betas))
-        steps = 1 + int((_SLICE if _advance.is_compiled(seconds) else 1e6) / self._work)
-        return _advance.sized(seconds)(self._terms, *work, min(steps, most_steps))
 
     def solution(self, work: Workspace, k: int) -> Solution | None:
         beta, residual, passed = work.answers[k, -3:].tolist()
         found = Solution(beta, work.answers[k, :-3], residual, (), "principal", False)
         return found if passed else None
+
+
+class DenseDriver(_LogitDriver):
+    """Without machine code, a `SparseDriver` does its work in all but the smallest games."""
+
+    def __init__(self, payoffs: Payoffs) -> None:
+        actions, own, cells = payoffs.size, payoffs.first.item(1), len(payoffs.numbers)
+        self._payoffs, self.width = payoffs, actions + 1
+        short = actions if len(payoffs.first) > 3 else 2 * min(own, actions - own)
+        # Multiplications for one step, and its seconds in NumPy.
+        self._work = 6 * cells + actions * (200 + short * (20 + short / 8)) + 1000
+        self._seconds = 8e-4 + 1e-4 * len(payoffs.first) + 1e-7 * cells + 1e-10 * actions**3
+        self._in_numpy: SparseDriver | None = None
+
+    def expected_seconds(self, fineness: float, answers: int) -> float:
+        """For a typical path, without machine code."""
+        return self._seconds * ((10 + self.width / 2) / fineness + answers / 5)
+
+    def advance(self, work: Workspace, most_steps: int) -> tuple[int, int, int, float]:
+        seconds = self.expected_seconds(work.fineness, len(work.betas))
+        otherwise = self._advance_in_numpy if self.width > _MOST_INTERPRETED else None
+        form = _advance.sized(seconds if most_steps > 1 else self._seconds, otherwise)
+        return form(self._payoffs.packed, *work, min(1 + int(_SLICE / self._work), most_steps))
+
+    def _advance_in_numpy(self, _: Terms, *rest: Any) -> tuple[int, int, int, float]:
+        self._in_numpy = self._in_numpy or SparseDriver(self._payoffs)
+        return self._in_numpy.advance(Workspace(*rest[:-1]), rest[-1])
 
 
 class InterpretedDriver:
@@ -119,7 +131,7 @@ class InterpretedDriver:
         return status, landed, record["events"], math.expm1(record["furthest"]) / self.span
 
 
-class SparseDriver(InterpretedDriver):
+class SparseDriver(InterpretedDriver, _LogitDriver):
     def __init__(self, payoffs: Payoffs) -> None:
         self._payoffs, self.width, self.span = payoffs, payoffs.size + 1, 0.0
 
@@ -131,14 +143,10 @@ class SparseDriver(InterpretedDriver):
             self.system = SparseLogit(self._payoffs, work.shares / self.span, work.rows[-1, :-1])
         earlier = work.state["landed"][0]
         progress = super().advance(work, most_steps)
-        for answer in work.answers[earlier : progress[1], :-3]:
-            answer[:] = softmax_each(self._payoffs.first, answer)
+        for answer in work.answers[earlier : progress[1]]:
+            answer[:-3] = softmax_each(self._payoffs.first, answer[:-3])
+            answer[-2:] = verify(self._payoffs, answer[:-3], answer[-3], work.shares)[:2]
         return progress
-
-    def solution(self, work: Workspace, k: int) -> Solution | None:
-        q, beta = work.answers[k, :-3], work.answers.item(k, -3)
-        residual, passed, _ = verify(self._payoffs, q, beta, work.shares)
-        return Solution(beta, q, residual, (), "principal", False) if passed else None
 
 
 @allocating_kernel

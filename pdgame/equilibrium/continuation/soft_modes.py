@@ -1,4 +1,4 @@
-"""Deadline the Jacobian's softest modes, by inverse iteration.
+"""Watch the Jacobian's softest modes, by inverse iteration.
 
 A *neutral* mode is an eigenvalue of the Jacobian that stays near 0 along a stretch of the path, as
 where a bump of play could slide along a row of actions at almost no cost. Rounding would push the

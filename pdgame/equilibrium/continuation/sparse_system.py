@@ -1,6 +1,6 @@
 """The logit equations of `dense_system`, with a sparse Jacobian, in NumPy and SciPy.
 
-This serves large graphical games, and all games that count actions.
+This serves large graphical games, games that count actions, and tables when nothing is compiled.
 """
 
 import math
@@ -14,7 +14,7 @@ from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.continuation.step_size import longest_step, step_weight
 from pdgame.equilibrium.verify import LIMIT_REGRET, ROUNDING, verify
 from pdgame.game.payoffs import Payoffs, Slopes
-from pdgame.game.profile import totals
+from pdgame.game.profile import for_each_action, totals
 
 _DENSE_SIZE = 100  # Up to here dense algebra is quicker than importing SciPy.
 _SINGULAR = (lambda right: right * np.nan), 0.0  # The step that needs it will be rejected.
@@ -29,20 +29,25 @@ class Jacobian:
         live = live & (self._reference != np.arange(len(q)))
         self._live = np.flatnonzero(live)
         rows, columns, entries = couplings(q)
-        entries = entries * betas[rows]
-        inner, outer = live[rows] & live[columns], ~live[rows] & live[columns]
-        place = np.cumsum(live) - 1
-        self._outer = rows[outer], columns[outer], entries[outer]
-        self._solve, self.sign = _factor(
-            place[rows[inner]], place[columns[inner]], entries[inner], len(self._live)
-        )
+        size = len(q)
+        if size <= _DENSE_SIZE or len(entries) > size**2 / 8:
+            matrix = np.bincount(rows * size + columns, entries, size**2).reshape(size, size)
+            self._pulls = matrix.take(self._live, axis=1) * betas[:, None]
+            self._solve, self.sign = _factor_dense(self._pulls[self._live])
+        else:
+            from scipy.sparse import csr_array
+
+            kept, place = np.flatnonzero(live[columns]), np.cumsum(live) - 1
+            cells = entries[kept] * betas[rows[kept]], (rows[kept], place[columns[kept]])
+            self._pulls = csr_array(cells, shape=(size, len(self._live)))
+            self._solve, self.sign = _factor_sparse(self._pulls[self._live])
 
     def solve(self, right: Floats) -> Floats:
         """The change in y, which keeps q normalised."""
         out = right - right[self._reference]
-        out[self._live] = self._solve(out[self._live])
-        rows, columns, entries = self._outer
-        out += np.bincount(rows, entries * out[columns], len(out))
+        solved = self._solve(out[self._live])
+        out += self._pulls @ solved
+        out[self._live] = solved
         return out - totals(self._first, self._q * out)
 
 
@@ -80,7 +85,7 @@ class SparseLogit:
         return float(self._jacobian.sign * np.sign(self._corner))
 
     def solve(self, right: Floats, out: Floats) -> None:
-        held = self._jacobian.solve(right[:-1])
+        held = self._jacobian.solve(right[:-1]) if right[:-1].any() else right[:-1]
         out[-1] = (right[-1] - self._border @ held) / self._corner
         out[:-1] = held - out[-1] * self._drift
 
@@ -107,34 +112,30 @@ class SparseLogit:
 
 def references(first: Ints, q: Floats) -> Ints:
     """For each action, the first of its player's likeliest, from which gains are measured."""
-    sizes = np.diff(first)
-    is_top = q == np.repeat(np.maximum.reduceat(q, first[:-1]), sizes)
+    is_top = q == for_each_action(first, np.maximum.reduceat(q, first[:-1]))
     tops = np.minimum.reduceat(np.where(is_top, np.arange(len(q)), len(q) - 1), first[:-1])
-    return np.repeat(tops, sizes)
+    return for_each_action(first, tops)
 
 
-def _factor(
-    rows: Ints, columns: Ints, entries: Floats, size: int
-) -> tuple[Callable[[Floats], Floats], float]:
-    """A solver for the identity less these entries, and the sign of that determinant."""
-    scales = 1 / (1 + np.bincount(rows, np.abs(entries), size))
-    diagonal = np.arange(size)
-    entries = np.concatenate([scales, -entries * scales[rows]])
-    rows, columns = np.concatenate([diagonal, rows]), np.concatenate([diagonal, columns])
-    if size <= _DENSE_SIZE:
-        matrix = np.bincount(rows * size + columns, entries, size * size).reshape(size, size)
-        sign = float(np.linalg.slogdet(matrix)[0])
-        return (
-            (lambda right: np.asarray(np.linalg.solve(matrix, scales * right), float), sign)
-            if sign
-            else _SINGULAR
-        )
+def _factor_dense(pulls: Floats) -> tuple[Callable[[Floats], Floats], float]:
+    """A solver for the identity less this matrix, and the sign of that determinant."""
+    scales = 1 / (1 + np.abs(pulls).sum(axis=1))
+    matrix = pulls * -scales[:, None]
+    matrix.flat[:: len(matrix) + 1] += scales
+    if not (sign := float(np.linalg.slogdet(matrix)[0])):
+        return _SINGULAR
+    return lambda right: np.asarray(np.linalg.solve(matrix, scales * right), float), sign
 
-    from scipy.sparse import csc_array
+
+def _factor_sparse(pulls: Any) -> tuple[Callable[[Floats], Floats], float]:
+    from scipy.sparse import diags_array, eye_array
     from scipy.sparse.linalg import splu
 
+    if pulls.shape[0] <= _DENSE_SIZE:
+        return _factor_dense(pulls.toarray())
+    scales = 1 / (1 + abs(pulls).sum(axis=1))
     try:
-        lu = splu(csc_array((entries, (rows, columns)), shape=(size, size)))
+        lu = splu((diags_array(scales) @ (eye_array(len(scales)) - pulls)).tocsc())
     except RuntimeError:
         return _SINGULAR
     flips = np.count_nonzero(lu.U.diagonal() < 0) + _swaps(lu.perm_r[np.argsort(lu.perm_c)])

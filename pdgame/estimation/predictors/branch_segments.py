@@ -14,7 +14,7 @@ from pdgame.core.errors import ConvergenceError
 from pdgame.core.messages import argument
 from pdgame.equilibrium.boltzmann import log_normalised
 from pdgame.equilibrium.branches.branch import Branch
-from pdgame.equilibrium.branches.search import MOST_ACTIONS, branches, principal_branch
+from pdgame.equilibrium.branches.search import MOST_BRANCH_ACTIONS, branches, principal_branch
 from pdgame.equilibrium.refine import refine
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.equilibrium.solve import solve, sweep
@@ -33,7 +33,7 @@ _VANISHING = -15.0  # A log-probability below this, at the Nash limit, is on its
 
 def is_traceable(game: Game) -> bool:
     """Whether the game is small enough for its branches to be followed."""
-    return game.payoffs.size <= MOST_ACTIONS
+    return game.payoffs.size <= MOST_BRANCH_ACTIONS
 
 
 def find_segments(
@@ -42,7 +42,7 @@ def find_segments(
     """Those that a fit may use, the principal branch's first. And why any may be missing."""
     check_time(deadline)
     left, size, note = deadline.seconds_left(), game.payoffs.size, ""
-    most = MOST_ACTIONS if branch == "all" else MOST_SEARCHED
+    most = MOST_BRANCH_ACTIONS if branch == "all" else MOST_SEARCHED
     if size > most and branch != "principal":
         note = f"Other branches are not searched in a game of more than {most} actions."
         note += f" {argument('branch', 'all')} searches them, which is slow." * is_traceable(game)

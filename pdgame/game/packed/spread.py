@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pdgame.compiled import Entry, kernel
+from pdgame.compiled import Entry, kernel, kernel_beside
 from pdgame.core.arrays import Floats
 from pdgame.game.packed.terms import Terms
-from pdgame.game.packed.values import fill_chances, most_profiles, table_layout
+from pdgame.game.packed.values import fill_chances, most_profiles, table_layout, term_table
 
 _TIE = 1e-14  # Payoffs this close, relative to their size, differ only by rounding.
 
@@ -53,7 +53,11 @@ def payoff_spread(terms: Terms, i: int) -> float:
     return spread
 
 
-@kernel
+def _table_spread_in_numpy(terms: Terms, t: int, owner: int) -> float:
+    return float(np.ptp(term_table(terms, t, owner)))
+
+
+@kernel_beside(_table_spread_in_numpy)
 def table_spread(terms: Terms, t: int, owner: int) -> float:
     before, after = table_layout(terms, t, owner)
     table = terms.cells[terms.table_start[t] :]
@@ -68,24 +72,42 @@ def _spreads_in_play(terms: Terms, i: int, played: Floats, chances: Floats) -> t
     """Among the actions at which `played` is 1 and not 0: the spread of player i's payoffs, and
     the most that a change of its own action makes of it. Either is infinite where it would be 0.
     """
-    own = played[terms.first[i] : terms.first[i + 1]]
     spread, stake = 0.0, 0.0
     for t in range(terms.term_start[i], terms.term_start[i + 1]):
-        before, after = table_layout(terms, t, i)
         fill_chances(terms, t, i, played, chances)
-        lowest, highest = np.inf, -np.inf
-        for p in range(before):
-            for s in range(after):
-                if chances[p * after + s] > 0:
-                    cells = terms.cells[terms.table_start[t] + p * len(own) * after + s :]
-                    low, high = np.inf, -np.inf
-                    for a in range(len(own)):
-                        if own[a] > 0:
-                            low, high = min(low, cells[a * after]), max(high, cells[a * after])
-                    stake = max(stake, _gap(low, high))
-                    lowest, highest = min(lowest, low), max(highest, high)
-        spread = max(spread, _gap(lowest, highest))
+        whole, own = _term_spreads(
+            terms, t, i, played[terms.first[i] : terms.first[i + 1]], chances
+        )
+        spread, stake = max(spread, whole), max(stake, own)
     return spread if spread > 0 else np.inf, stake if stake > 0 else np.inf
+
+
+def _term_spreads_in_numpy(
+    terms: Terms, t: int, i: int, own: Floats, chances: Floats
+) -> tuple[float, float]:
+    rows = term_table(terms, t, i).transpose(0, 2, 1).reshape(-1, len(own))
+    cells = rows[np.ix_(chances[: len(rows)] > 0, own > 0)]
+    lows, highs = cells.min(axis=1), cells.max(axis=1)
+    return _gap(lows.min(), highs.max()), max(map(_gap, lows.tolist(), highs.tolist()))
+
+
+@kernel_beside(_term_spreads_in_numpy)
+def _term_spreads(
+    terms: Terms, t: int, i: int, own: Floats, chances: Floats
+) -> tuple[float, float]:
+    before, after = table_layout(terms, t, i)
+    lowest, highest, stake = np.inf, -np.inf, 0.0
+    for p in range(before):
+        for s in range(after):
+            if chances[p * after + s] > 0:
+                cells = terms.cells[terms.table_start[t] + p * len(own) * after + s :]
+                low, high = np.inf, -np.inf
+                for a in range(len(own)):
+                    if own[a] > 0:
+                        low, high = min(low, cells[a * after]), max(high, cells[a * after])
+                stake = max(stake, _gap(low, high))
+                lowest, highest = min(lowest, low), max(highest, high)
+    return _gap(lowest, highest), stake
 
 
 @kernel

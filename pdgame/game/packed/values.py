@@ -6,7 +6,7 @@ cell by cell before they are averaged, so a large common part costs no digits.
 
 import numpy as np
 
-from pdgame.compiled import Entry, inlined_kernel, kernel
+from pdgame.compiled import Entry, inlined_kernel, kernel, kernel_beside
 from pdgame.compiled.linear import argmax
 from pdgame.core.arrays import Floats, Ints
 from pdgame.game.packed.count_probabilities import (
@@ -19,8 +19,13 @@ from pdgame.game.packed.terms import Terms
 
 
 def pass_seconds(terms: Terms) -> float:
-    """About how long one interpreted pass over the tables takes."""
+    """About how long one interpreted pass over the tables takes, a cell at a time."""
     return 1e-6 * (len(terms.cells) + 10 * len(terms.scopes) + len(terms.successors))
+
+
+def gains_seconds(terms: Terms) -> float:
+    """The same for `all_gains`, which takes a plain table in a few NumPy calls."""
+    return pass_seconds(terms) - (0 if len(terms.successors) else 0.99e-6 * len(terms.cells))
 
 
 @kernel
@@ -55,20 +60,34 @@ def fill_chances(terms: Terms, t: int, owner: int, q: Floats, chances: Floats) -
     """
     if terms.crowd:
         fill_multinomial(terms.crowd - 1, q, chances)
-        return
+    elif len(terms.successors):
+        chances[0], start = 1.0, terms.scope_start[t] + 1
+        for k, j in enumerate(terms.scopes[start : terms.scope_start[t + 1]]):
+            add_neighbour(terms, k, q[terms.first[j] : terms.first[j + 1]], chances)
+    else:
+        _fill_products(terms, t, owner, q, chances)
+
+
+@inlined_kernel
+def _fill_products(terms: Terms, t: int, owner: int, q: Floats, chances: Floats) -> None:
+    """From the last player back, each action scales a copy of the chances so far."""
     chances[0], count = 1.0, 1
-    for j in terms.scopes[terms.scope_start[t] : terms.scope_start[t + 1]]:
+    for s in range(terms.scope_start[t + 1] - 1, terms.scope_start[t] - 1, -1):
+        j = terms.scopes[s]
         if j != owner:
-            own = q[terms.first[j] : terms.first[j + 1]]
-            if len(terms.successors):
-                add_neighbour(terms, count - 1, own, chances)
-                count += 1
-                continue
-            for c in range(count - 1, -1, -1):
-                chance, longer = chances[c], chances[c * len(own) :]
-                for b in range(len(own)):
-                    longer[b] = chance * own[b]
-            count *= len(own)
+            _extend_chances(chances, count, q[terms.first[j] : terms.first[j + 1]])
+            count *= terms.first[j + 1] - terms.first[j]
+
+
+def _extend_chances_in_numpy(chances: Floats, count: int, own: Floats) -> None:
+    chances[: count * len(own)] = (own[:, None] * chances[:count]).ravel()
+
+
+@kernel_beside(_extend_chances_in_numpy)
+def _extend_chances(chances: Floats, count: int, own: Floats) -> None:
+    for b in range(len(own) - 1, -1, -1):
+        for c in range(count):
+            chances[b * count + c] = own[b] * chances[c]
 
 
 @inlined_kernel
@@ -96,7 +115,26 @@ def player_gains(
     return value
 
 
-@kernel
+def term_table(terms: Terms, t: int, i: int) -> Floats:
+    """Player i's table of term t, by the profiles before it, its action, and those after."""
+    (before, after), count = table_layout(terms, t, i), terms.first[i + 1] - terms.first[i]
+    return terms.cells[terms.table_start[t] :][: before * count * after].reshape(before, -1, after)
+
+
+def _add_term_in_numpy(
+    terms: Terms, t: int, i: int, likeliest: int, q: Floats, gains: Floats, sizes: Floats,
+    chances: Floats,
+) -> float:  # fmt: skip
+    fill_chances(terms, t, i, q, chances)
+    before, count, after = (table := term_table(terms, t, i)).shape
+    base, weights = table[:, likeliest, None], chances[: before * after].reshape(before, 1, after)
+    parts = (table - base) * weights
+    gains[:count] += parts.sum(axis=(0, 2))
+    sizes[:count] += np.abs(parts, out=parts).sum(axis=(0, 2))
+    return float(np.vdot(base, weights))
+
+
+@kernel_beside(_add_term_in_numpy)
 def _add_term(
     terms: Terms, t: int, i: int, likeliest: int, q: Floats, gains: Floats, sizes: Floats,
     chances: Floats,

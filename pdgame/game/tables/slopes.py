@@ -26,18 +26,28 @@ class _Group(NamedTuple):
 class TableSlopes(BlockSlopes):
     @cached_property
     def _groups(self) -> list[_Group]:
-        return list(_groups(self._terms))
+        alike: dict[tuple[int, ...], list[_Group]] = {}
+        for group in _groups(self._terms):
+            alike.setdefault(group.tables.shape[1:], []).append(group)
+        return [
+            _Group(*map(np.concatenate, zip(*groups, strict=True))) for groups in alike.values()
+        ]
 
     def blocks(self, q: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
         for group in self._groups:
             (scopes, tables), play = group, [q[own] for own in group.actions(self._terms.first)]
             rest = tables - tables[np.arange(len(tables)), play[0].argmax(axis=1), None]
+            count, actions = tables.shape[:2]
+            joints = [np.ones((count, 1))]  # Of the first 0, 1, 2, ... of the others.
+            for own in play[1:-1]:
+                joints.append((joints[-1][:, :, None] * own[:, None]).reshape(count, -1))
             for k in range(len(play) - 1, 0, -1):
-                block = rest
-                for earlier in play[1:k]:
-                    block = np.einsum("tab...,tb->ta...", block, earlier)
-                yield scopes[:, 0], scopes[:, k], block
-                rest = np.einsum("t...b,tb->t...", rest, play[k])
+                rest = rest.reshape(count, actions, -1, play[k].shape[1])
+                if k == 1:
+                    yield scopes[:, 0], scopes[:, k], rest[:, :, 0]
+                else:
+                    yield scopes[:, 0], scopes[:, k], (joints[k - 1][:, None, None] @ rest)[:, :, 0]
+                    rest = rest.reshape(count, -1, play[k].shape[1]) @ play[k][:, :, None]
 
     def spillovers(self, q: Floats) -> Floats:
         slopes = np.zeros(len(q))

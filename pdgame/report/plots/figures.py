@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from matplotlib.figure import Figure
 
 from pdgame.core.errors import InputError
-from pdgame.equilibrium.branches.search import MOST_ACTIONS, Diagram
+from pdgame.equilibrium.branches.search import MOST_BRANCH_ACTIONS, Diagram
 from pdgame.equilibrium.result import Equilibrium
 from pdgame.estimation.result import Fit
 from pdgame.learning.result import Learning
@@ -71,6 +71,6 @@ def figure_of(result: Drawable) -> Figure:
         return sweep_figure(result)
     if not first.game.needs_beta or (len(result) == 1 and is_network(first.game)):
         return figure_of(first)
-    several = len(result) > 1 and len(first.profile.flat) <= MOST_ACTIONS
+    several = len(result) > 1 and len(first.profile.flat) <= MOST_BRANCH_ACTIONS
     search = several or is_searchable(first.game)
     return diagram_figure(first.game, Paths.around(result, search=search), result)
