@@ -98,7 +98,7 @@ def race(name, tables):
             gambit, slow = gambit_limit(payoffs)
         if np.abs(ours.profile.flat - gambit).max() < AGREEMENT:
             times.append((slow, fast))
-            efforts.append(traced(game).effort)
+            efforts.append(traced(game).effort[:1])
             continue
         careful = traced(game, 1 / 30).points[-1].q
         sides = {"pdgame": ours.profile.flat, "Gambit": gambit}

@@ -1,6 +1,7 @@
 """Solve thousands of awkward random games, and check every answer independently.
 
-    python scripts/soak.py [--games 20000] [--careful 2000] [--interpreted 2000] [--structured 330]
+    python scripts/soak.py [--games 20000] [--careful 2000] [--interpreted 2000]
+        [--structured 330] [--large 300]
 
 Each game is solved to the Nash limit and at a random β. Residuals and regrets are recomputed here
 in extended precision. The first games are also traced with steps ten times smaller, and without
@@ -99,6 +100,17 @@ def structured_faults(seed):
     return "; ".join(found)
 
 
+def large_faults(seed):
+    """A table this large reuses its factorisations, which steps a third as long must confirm."""
+    rng = np.random.default_rng(seed)
+    row, other = rng.integers(0, rng.choice([10, 10_000]), (2, *rng.integers(76, 130, 2)))
+    game = pdgame.Game.from_arrays(row, other + rng.choice([-3, -0.5, 0, 0.5]) * row)
+    result, request = pdgame.solve(game), Request(game.payoffs, np.ones(2), np.empty(0), True)
+    careful = trace_principal(request, attempts=[StepControl(1 / 3)])
+    gap = np.abs(result.profile.flat - careful.points[0].q).max() if careful.points else 1
+    return "; ".join([*faults(game, result), *[f"it differs by {gap:.2g}"] * int(gap > AGREEMENT)])
+
+
 def small_steps(seed):
     game, beta = awkward_game(seed)
     profiles = []
@@ -162,6 +174,10 @@ def problems(options):
             yield f"structured seed {seed}, {structured_game(seed)[0].title}: {fault}"
     print(f"solved {options.structured:,} structured games")
 
+    jobs = [(large_faults, seed) for seed in range(options.first, options.first + options.large)]
+    yield from (f"large seed {job[1]}: {fault}" for job in jobs if (fault := attempt(job)))
+    print(f"traced {options.large:,} large games twice")
+
     jobs = [(small_steps, seed) for seed in list(found)[: options.careful]]
     yield from differences("small steps", found, map(attempt, jobs))
     print(f"traced {len(jobs):,} again with steps ten times smaller")
@@ -179,6 +195,7 @@ def main():
     parser.add_argument("--careful", type=int, default=2_000)
     parser.add_argument("--interpreted", type=int, default=2_000)
     parser.add_argument("--structured", type=int, default=330)
+    parser.add_argument("--large", type=int, default=300)
     parser.add_argument("--first", type=int, default=0)
     count = 0
     for problem in problems(parser.parse_args()):

@@ -157,7 +157,7 @@ def test_the_cache_is_keyed_by_all_the_source_and_the_versions(tmp_path):
     assert len({"", *keys, folder()}) == 7
 
 
-@pytest.mark.parametrize("size", [1, 2, 4, 5, 11, 40])
+@pytest.mark.parametrize("size", [1, 2, 4, 5, 11, 40, 75])
 def test_lu_agrees_with_lapack(size):
     rng = np.random.default_rng(size)
     matrix, right = rng.normal(size=(size, size + 2)), rng.normal(size=size)

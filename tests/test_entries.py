@@ -34,6 +34,7 @@ def equilibria(_):
     stack = np.random.default_rng(2).normal(size=(2, 3, 2, 2))
     return [
         *solved(table(), 2),
+        *table().payoffs.stakes(np.array([1, 0, 0, 0.5, 0.5, 0.2, 0.8, 0])),
         *solved(table(), 0.5, update="serial"),
         *solved(pdgame.example("volunteers"), 3),
         *solved(pdgame.example("local_public_good"), 0.5),

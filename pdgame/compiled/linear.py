@@ -4,11 +4,16 @@ A vector formula runs over the length of its first argument; later arrays may be
 are flat and row-major: row r starts at `matrix[r * pitch]`.
 """
 
-from pdgame.compiled import assignment, inlined_kernel, kernel, summation
+from pdgame.compiled import assignment, forward_indexing, inlined_kernel, kernel, summation
 from pdgame.core.arrays import Floats, Ints
 
+forward_indexing(__name__)
+
 _BLOCK = 32  # Rows of a matrix that stay in the cache while others take multiples of them.
+_TILE_BLOCK = 128
+_PANEL = 24  # Columns that a large matrix eliminates before it updates the rest.
 _RECENT = 2
+TILE = 4, 12
 
 dot = summation(lambda x, y: x * y)
 weighted_dot = summation(lambda x, y, weights: x * y * weights)
@@ -36,15 +41,45 @@ def argmax(x: Floats) -> int:
     return best
 
 
+def subtract_tile(
+    target: Floats, left: Floats, pitch: int, right: Floats, right_pitch: int, inner: int
+) -> None:
+    """`subtract_product` for one TILE, which machine code holds in registers."""
+    _subtract_rows(target, left, pitch, right, right_pitch, TILE[0], inner, TILE[1])
+
+
 @kernel
 def subtract_product(
     target: Floats, left: Floats, pitch: int, right: Floats, right_pitch: int, rows: int,
     inner: int, width: int,
 ) -> None:  # fmt: skip
-    """target -= left @ right, where target and left have one pitch.
+    """target -= left @ right, where target and left have one pitch."""
+    tall, wide = rows - rows % TILE[0], width - width % TILE[1]
+    if inner < 8 or not (tall and wide):
+        _subtract_rows(target, left, pitch, right, right_pitch, rows, inner, width)
+        return
+    for k in range(0, inner, _TILE_BLOCK):
+        depth, strips = min(_TILE_BLOCK, inner - k), right[k * right_pitch :]
+        for block in range(0, tall, _TILE_BLOCK):
+            for c in range(0, wide, TILE[1]):
+                for r in range(block, min(block + _TILE_BLOCK, tall), TILE[0]):
+                    own, factors = target[r * pitch + c :], left[r * pitch + k :]
+                    subtract_tile(own, factors, pitch, strips[c:], right_pitch, depth)
+    if wide < width:
+        rest = width - wide
+        _subtract_rows(target[wide:], left, pitch, right[wide:], right_pitch, tall, inner, rest)
+    below = tall * pitch
+    _subtract_rows(
+        target[below:], left[below:], pitch, right, right_pitch, rows - tall, inner, width
+    )
 
-    Two rows of the target take four of `right` in each pass.
-    """
+
+@kernel
+def _subtract_rows(
+    target: Floats, left: Floats, pitch: int, right: Floats, right_pitch: int, rows: int,
+    inner: int, width: int,
+) -> None:  # fmt: skip
+    """The same for any shape. Two rows of the target take four of `right` in each pass."""
     whole = inner - inner % 4
     for block in range(0, whole, _BLOCK):
         for r in range(0, rows, 2):
@@ -73,9 +108,29 @@ def lu_factor(matrix: Floats, size: int, pitch: int, pivots: Ints) -> float:
 
     The diagonal is left inverted.
     """
+    sign, start = 1.0, 0
+    while start < size:
+        edge = start + _PANEL if size - start > 2 * _PANEL else size
+        sign *= _factor_panel(matrix, size, pitch, pivots, start, edge)
+        if edge < size:
+            upper, rest = matrix[start * pitch + edge :], size - edge
+            for r in range(start + 1, edge):
+                row = matrix[r * pitch :]
+                _subtract_rows(row[edge:], row[start:], pitch, upper, pitch, 1, r - start, rest)
+            below = matrix[edge * pitch :]
+            subtract_product(below[edge:], below[start:], pitch, upper, pitch, rest, _PANEL, rest)
+        start = edge
+    return sign
+
+
+@kernel
+def _factor_panel(
+    matrix: Floats, size: int, pitch: int, pivots: Ints, left: int, edge: int
+) -> float:
+    """Factor the columns from `left` to `edge`, four at a time. Pivoting swaps whole rows."""
     sign = 1.0
-    for start in range(0, size, 4):
-        stop = min(start + 4, size)
+    for start in range(left, edge, 4):
+        stop = min(start + 4, edge)
         for c in range(start, stop):
             best, largest = c, abs(matrix[c * pitch + c])
             for r in range(c + 1, size):
@@ -94,15 +149,15 @@ def lu_factor(matrix: Floats, size: int, pitch: int, pivots: Ints) -> float:
                 for k in range(1, 4):
                     if c + k < stop:
                         row[k] -= row[0] * top[c + k]
-        if stop < size:
-            # The columns to the right take the four eliminations of this panel at once.
+        if stop < edge:
+            # The columns to the right take these four eliminations at once.
             panel = matrix[start * pitch + stop :]
             for r in range(start + 1, stop):
                 row = matrix[r * pitch :]
                 for k in range(r - start):
-                    add_scaled(row[stop:size], -row[start + k], panel[k * pitch :])
-            below, rest = matrix[stop * pitch :], size - stop
-            subtract_product(below[stop:], below[start:], pitch, panel, pitch, rest, 4, rest)
+                    add_scaled(row[stop:edge], -row[start + k], panel[k * pitch :])
+            below, rows, width = matrix[stop * pitch :], size - stop, edge - stop
+            _subtract_rows(below[stop:], below[start:], pitch, panel, pitch, rows, 4, width)
     return sign
 
 

@@ -14,6 +14,14 @@ C = TypeVar("C", bound=type)
 functions: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
 formulas: list[tuple[Callable[..., Any], Callable[..., Any], bool]] = []  # And whether summed.
 classes: list[type] = []
+forward: set[str] = set()  # Modules.
+
+
+def forward_indexing(module: str) -> None:
+    """Promise that in this module's kernels only a literal index is negative, and no slice has a
+    step. Their machine code then leaves out the tests for that.
+    """
+    forward.add(module)
 
 
 def kernel(function: F) -> F:

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdgame.compiled import inlined_kernel
+from pdgame.compiled import forward_indexing, inlined_kernel
 from pdgame.compiled.linear import set_scaled
 from pdgame.core.arrays import Floats, Ints
 from pdgame.game.profile import for_each_action, totals
+
+forward_indexing(__name__)
 
 
 @inlined_kernel

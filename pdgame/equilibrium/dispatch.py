@@ -6,7 +6,8 @@ from typing import TypeAlias
 from pdgame.core.arrays import Floats
 from pdgame.equilibrium.betas import refuse_models
 from pdgame.equilibrium.continuation.drivers import MOST_DENSE_ACTIONS
-from pdgame.equilibrium.continuation.principal import MOST_STEPS, trace_in_stages, trace_principal
+from pdgame.equilibrium.continuation.principal import trace_principal
+from pdgame.equilibrium.iteration.best_response import jump_to_limit
 from pdgame.equilibrium.iteration.brouwer import Brouwer, iterate
 from pdgame.equilibrium.request import Method, Request, Solution, Solutions
 from pdgame.game.game import Game
@@ -15,6 +16,7 @@ Update: TypeAlias = str | Brouwer
 
 MOST_TRACED_ACTIONS = 2000  # In a network. A larger one is annealed at once.
 _EARLY_WORK = 400_000_000  # Steps times payoffs: a few seconds.
+_jump_early = partial(jump_to_limit, is_early=True)
 
 
 def choose_method(game: Game, update: Update, start: Floats | None = None) -> Method:
@@ -43,15 +45,8 @@ def _trace_or_jump(request: Request) -> Solutions:
     # winds through more folds than can be followed, though best responses end it at once.
     patience = 2000 + 10 * payoffs.size
     affordable = max(_EARLY_WORK // (len(payoffs.numbers) + 1), 200)
-    budgets = [affordable] * (affordable < patience) + [patience, MOST_STEPS]
-    for budget, found in zip(budgets, trace_in_stages(request, budgets), strict=False):
-        if found.stop is None or found.stop.reason != "length" or budget == MOST_STEPS:
-            break
-        from pdgame.equilibrium.iteration.best_response import jump_to_limit
-
-        if limit := jump_to_limit(request, found.stop, is_early=budget < patience):
-            return Solutions([*found.points, limit])
-    return found
+    exits = (affordable, _jump_early), (patience, jump_to_limit)
+    return trace_principal(request, exits=exits if affordable < patience else exits[1:])
 
 
 def _trace_or_anneal(request: Request) -> Solutions:

@@ -50,9 +50,7 @@ def test_a_game_that_kills_its_workers_is_marked_and_the_rest_solved():
 
 
 def test_whether_a_job_is_compiled_depends_on_nothing_that_ran_before(monkeypatch):
-    monkeypatch.setattr(
-        "pdgame.compiled.numba.compiler.load_or_compile", lambda *_: lambda: "compiled"
-    )
+    monkeypatch.setattr(compiled.Entry, "_load", lambda *_: lambda: "compiled")
     entry = compiled.Entry(lambda: "interpreted")
 
     def forms(jobs, mode, *estimates):

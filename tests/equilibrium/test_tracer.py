@@ -144,3 +144,17 @@ def test_a_limit_found_on_its_support_has_no_finite_beta():
 def test_a_path_that_repeats_its_folds_is_on_a_loop():
     events = [Event("fold", beta + 1e-3 * lap) for lap in range(6) for beta in (17, 8.8, 15, 8.9)]
     assert (is_periodic(events[:20]), is_periodic(events)) == (False, True)
+
+
+@pytest.mark.parametrize("sign", [-1, 0])
+def test_reused_factors_keep_to_the_branch_that_newton_steps_follow(monkeypatch, sign):
+    row, other = np.random.default_rng(5).normal(size=(2, 80, 80))
+    game = pdgame.Game.from_arrays(row, sign * row + (1 + sign) * other)
+    request = Request(game.payoffs, np.ones(2), np.array([20.0]), True)
+    monkeypatch.setenv("PDGAME_COMPILE", "always")
+    reused = trace_principal(request)
+    monkeypatch.setenv("PDGAME_COMPILE", "never")  # In NumPy every iteration factors anew.
+    plain = trace_principal(request)
+    assert reused.effort["factorisations"][0] < 0.7 * plain.effort["factorisations"][0]
+    for ours, theirs in zip(reused.points, plain.points, strict=True):
+        assert ours.q == pytest.approx(theirs.q, abs=1e-7)

@@ -18,6 +18,9 @@ def command(kinds: tuple[str, ...]) -> None:
     KIND is games (the default: solve, sweep, branches and fit, on tables and networks), stacks
     (solve_many), learning, problems (optimize and sample), or all. The code is kept in
     PDGAME_CACHE, or else in the user's cache folder, and serves this kind of processor.
+
+    \b
+      pdgame compile games learning
     """
     folder = cache.cache_folder()
     if not cache.is_writable():

@@ -8,10 +8,11 @@ import numba
 from numba import extending
 from numba.core.compiler_lock import global_compiler_lock
 
-from pdgame.compiled import marks
+from pdgame.compiled import linear, marks
 from pdgame.compiled.numba.borrowed import Borrowed
+from pdgame.compiled.numba.indexing import forward_indices
 from pdgame.compiled.numba.linking import LinkOnly, ObjectFile
-from pdgame.compiled.numba.simd import vector_loop
+from pdgame.compiled.numba.simd import tile_product, vector_loop
 from pdgame.compiled.numba.wrapper import numba_type, wrapper_module
 from pdgame.compiled.signature import ArgumentType
 
@@ -34,7 +35,8 @@ def object_code(function: Callable[..., Any], arguments: ArgumentType) -> bytes:
     _register()
     options = _KERNEL_OPTIONS | {"_nrt": True, "no_cpython_wrapper": True}
     dispatcher, signature = numba.njit(function, **options), tuple(numba_type(arguments))
-    dispatcher.compile(signature)
+    with forward_indices():
+        dispatcher.compile(signature)
     compiled = dispatcher.overloads[signature]
     library = ObjectFile(compiled.target_context.codegen(), function.__name__)
     library.add_linking_library(compiled.library)
@@ -69,3 +71,8 @@ def _finder(source: Callable[..., Any]) -> Callable[..., Any]:
 
 def _method_finder(name: str) -> Callable[..., Any]:
     return lambda self, *args: getattr(self.instance_class, name, None)
+
+
+extending.overload(linear.subtract_tile, _KERNEL_OPTIONS | {"forceinline": True}, strict=False)(
+    _finder(tile_product(*linear.TILE))
+)

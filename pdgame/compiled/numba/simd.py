@@ -61,6 +61,44 @@ def vector_loop(formula: Callable[..., Any], *, summed: bool) -> Callable[..., A
     return lambda *arguments: loop(arguments)
 
 
+def tile_product(rows: int, columns: int) -> Callable[..., Any]:
+    """Source for numba of `linear.subtract_tile`."""
+    vector = ir.VectorType(ir.DoubleType(), 4)
+
+    def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+        values = cgutils.unpack_tuple(builder, packed[0])
+        target, left, right = (
+            context.make_array(signature.args[0][k])(context, builder, values[k]) for k in (0, 1, 3)
+        )
+        pitch, right_pitch, inner = values[2], values[4], values[5]
+
+        def at(row: Any, pitch: Any, column: int) -> Any:
+            return builder.add(builder.mul(row, pitch), pitch.type(column))
+
+        strips = range(0, columns, 4)
+        places = {(r, c): at(pitch.type(r), pitch, c) for r in range(rows) for c in strips}
+        sums = {
+            key: cgutils.alloca_once_value(builder, _load(builder, target, place, vector).value)
+            for key, place in places.items()
+        }
+        with cgutils.for_range(builder, inner) as k:
+            row = {c: _load(builder, right, at(k.index, right_pitch, c), vector) for c in strips}
+            for r in range(rows):
+                number = builder.load(builder.gep(left.data, [builder.add(places[r, 0], k.index)]))
+                factor = _load(builder, number, None, vector)
+                for c in strips:
+                    rest = _Lanes(builder, builder.load(sums[r, c])) - factor * row[c]
+                    builder.store(rest.value, sums[r, c])
+        for key, place in places.items():
+            builder.store(
+                builder.load(sums[key]), _address(builder, target, place, vector), align=8
+            )
+        return context.get_dummy_value()
+
+    tile = intrinsic(lambda _, arguments: (types.none(arguments), generate))
+    return lambda *arguments: tile(arguments)
+
+
 def _emit(builder: Any, formula: Callable[..., Any], operands: list[Any], summed: bool) -> Any:
     length = builder.extract_value(operands[0].shape, 0)
     index, total = length.type, None

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.compiled import allocating_kernel, assignment, kernel, kernel_methods
+from pdgame.compiled import allocating_kernel, assignment, forward_indexing, kernel, kernel_methods
 from pdgame.compiled.linear import (
     argmax,
     dot,
@@ -42,6 +42,8 @@ from pdgame.game.packed.contraction import (
     set_reference,
 )
 from pdgame.game.packed.terms import Terms
+
+forward_indexing(__name__)
 
 # Elimination squares β in the matrix, so past this β it is used only to save a long side's memory.
 # With many live actions each is less likely, and β may be larger.
@@ -89,7 +91,8 @@ class DenseLogit(NamedTuple):
             for a in range(first[i], first[i + 1]):
                 x[a] -= total
                 q[a] = q[a] if q[a] > negligible else 0.0
-            likeliest = first[i] + argmax(y)
+            game.likeliest[i] = argmax(y)
+            likeliest = first[i] + game.likeliest[i]
             if game.reference[i] < 0 or q[game.reference[i]] < 0.1 * q[likeliest]:
                 set_reference(game, i, likeliest)
         contract(game, q)
@@ -281,12 +284,9 @@ def _fill_matrix(system: DenseLogit, border: Floats, beta: float) -> None:
             for j in range(len(first) - 1):
                 if j != i:
                     at = couplings - (first[i + 1] - first[i] if j > i else 0)
-                    mean = dot(q[first[j] : first[j + 1]], game.couplings[at + first[j] :])
-                    out = row[factors.column_start[j] : factors.column_stop[j]]
-                    columns = factors.columns[factors.column_start[j] :]
-                    pulls, source = (
-                        factors.reduced[factors.column_start[j] :],
-                        game.couplings[at + first[j] :],
-                    )
-                    for c in range(len(out)):
-                        out[c] = pulls[c] * (mean - source[columns[c] - first[j]])
+                    source = game.couplings[at + first[j] :]
+                    # In a full table, the mean coupling to any player is the gain itself.
+                    own = q[first[j] : first[j + 1]]
+                    mean = game.gains[a] if game.is_full else dot(own, source)
+                    for c in range(factors.column_start[j], factors.column_stop[j]):
+                        row[c] = factors.reduced[c] * (mean - source[factors.columns[c] - first[j]])

@@ -16,14 +16,16 @@ from pdgame.equilibrium.continuation.state import AT_LIMIT, PATH_ROWS, STATE
 from pdgame.equilibrium.continuation.system import System
 from pdgame.equilibrium.continuation.tracer import follow
 from pdgame.equilibrium.request import Request, Solution
+from pdgame.equilibrium.result import Event
 from pdgame.equilibrium.verify import TOLERANCE, verify, verify_packed
 from pdgame.game.packed.spread import payoff_spread
-from pdgame.game.packed.terms import Terms
+from pdgame.game.packed.terms import Terms, cell_count
 from pdgame.game.payoffs import Payoffs
 
 MOST_DENSE_ACTIONS = 400  # In a graphical game. Beyond it a sparse LU is quicker.
 _MOST_INTERPRETED = 9  # Unknowns, up to which interpreted loops beat NumPy calls.
-_SLICE = 8e9  # Multiplications between looks at the clock. Each slice shifts the tables anew.
+_REUSE_RATIO = 100  # Of the work of a factorisation to that of a residual and a solve.
+_SLICE = 3e10  # Multiplications between looks at the clock. Each slice shifts the tables anew.
 
 
 class StepControl(NamedTuple):
@@ -54,14 +56,14 @@ class Driver(Protocol):
         events, and the largest β reached.
         """
 
-    def solution(self, work: Workspace, k: int) -> Solution | None:
-        """Answer k, unless it fails verification."""
+    def solution(self, answer: Floats, events: tuple[Event, ...], limit: bool) -> Solution | None:
+        """A row of the answers, unless it fails verification."""
 
 
 def new_workspace(request: Request, width: int, control: StepControl) -> Workspace:
-    _, shares, betas, to_limit, *_ = request
-    rows, answers = np.zeros((PATH_ROWS + 1, width)), np.empty((len(betas) + to_limit, width + 2))
-    return Workspace(shares, betas, *control, np.zeros(2, STATE), rows, answers, np.empty((32, 3)))
+    rows, betas = np.zeros((PATH_ROWS + 1, width)), request.betas
+    answers, events = np.empty((len(betas) + request.to_limit, width + 2)), np.empty((32, 3))
+    return Workspace(request.shares, betas, *control, np.zeros(2, STATE), rows, answers, events)
 
 
 def driver_for(payoffs: Payoffs) -> Driver:
@@ -74,10 +76,9 @@ def driver_for(payoffs: Payoffs) -> Driver:
 class _LogitDriver:
     """It writes each answer as q, then β, the residual and whether that passed."""
 
-    def solution(self, work: Workspace, k: int) -> Solution | None:
-        beta, residual, passed = work.answers[k, -3:].tolist()
-        found = Solution(beta, work.answers[k, :-3], residual, (), "principal", False)
-        return found if passed else None
+    def solution(self, answer: Floats, events: tuple[Event, ...], limit: bool) -> Solution | None:
+        beta, residual, passed = answer[-3:].tolist()
+        return Solution(beta, answer[:-3], residual, events, "principal", limit) if passed else None
 
 
 class DenseDriver(_LogitDriver):
@@ -170,6 +171,7 @@ def advance_dense(
     system = borrow(owned)
 
     record["fineness"], record["resolution"] = fineness, resolution
+    record["reuse"] = actions**3 > _REUSE_RATIO * (cell_count(terms) + actions**2)
     earlier, landings = record["landed"], np.empty((len(answers), actions + 1))
     status = follow(system, state, rows, targets, landings, events, steps)
     for k in range(earlier, record["landed"]):

@@ -10,7 +10,7 @@ from typing import Any
 from pdgame.compiled import borrow, kernel
 from pdgame.compiled.linear import fill, set_scaled
 from pdgame.core.arrays import Floats
-from pdgame.equilibrium.continuation.predictor_corrector import correct, is_lost, move_on, try_step
+from pdgame.equilibrium.continuation.corrector import correct
 from pdgame.equilibrium.continuation.soft_modes import NEUTRAL
 from pdgame.equilibrium.continuation.state import (
     ARRIVED,
@@ -23,6 +23,7 @@ from pdgame.equilibrium.continuation.state import (
     Step,
     path_in,
 )
+from pdgame.equilibrium.continuation.step import is_lost, move_on, try_step
 from pdgame.equilibrium.continuation.system import System
 
 _DETOUR_STEPS = 400

@@ -34,7 +34,7 @@ class TracedPath:
             count = min(most - self._tried, at_once)
             self.status, self._landed, found, self.reached = self.driver.advance(self.work, count)
             rows = self.work.events[:found]
-            for kind, beta, before in rows.tolist():
+            for kind, beta, before in rows.tolist() if found else ():
                 self.events.append(Event("fold" if kind == FOLD else "bifurcation", beta))
                 self._answers_before.append(before)
             yield rows
@@ -45,16 +45,13 @@ class TracedPath:
 
     def solutions(self) -> list[Solution]:
         """The answers so far. If one fails verification, the path counts as lost before it."""
-        found = []
+        found, last = [], self._landed - 1 if self.status == AT_LIMIT else -1
         for k in range(self._landed):
-            if not (solution := self.driver.solution(self.work, k)):
+            events = tuple(self.events[: bisect_right(self._answers_before, k)])
+            if not (solution := self.driver.solution(self.work.answers[k], events, k == last)):
                 self.status = LOST
                 break
-            events = tuple(self.events[: bisect_right(self._answers_before, k)])
-            is_limit = self.status == AT_LIMIT and k == self._landed - 1
-            found.append(
-                Solution(*solution[:3], events, solution.branch, is_limit, solution.modelled)
-            )
+            found.append(solution)
         return found
 
 

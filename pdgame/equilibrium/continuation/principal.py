@@ -1,7 +1,7 @@
 """Trace a game's principal branch, and again with shorter steps if it is lost."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from pdgame.equilibrium.continuation.drivers import StepControl, driver_for
 from pdgame.equilibrium.continuation.path import TracedPath, is_periodic
 from pdgame.equilibrium.continuation.state import ARRIVED, LOST, RUNNING
 from pdgame.equilibrium.rationality import best_response_gap
-from pdgame.equilibrium.request import Request, Solutions, Stop, timed_out
+from pdgame.equilibrium.request import Request, Solution, Solutions, Stop, timed_out
 from pdgame.equilibrium.verify import verify
 
 MOST_STEPS = 200_000
@@ -20,27 +20,31 @@ _STEPS_AT_ONCE = 200
 
 
 def trace_principal(
-    request: Request, most_steps: int = MOST_STEPS, attempts: Sequence[StepControl] = ATTEMPTS
+    request: Request,
+    most_steps: int = MOST_STEPS,
+    attempts: Sequence[StepControl] = ATTEMPTS,
+    exits: Sequence[tuple[int, Callable[[Request, Stop], Solution | None]]] = (),
 ) -> Solutions:
-    """The first arrivals of the branch from uniform play."""
-    return next(trace_in_stages(request, [most_steps], attempts))
+    """The first arrivals of the branch from uniform play.
 
-
-def trace_in_stages(
-    request: Request, budgets: Sequence[int], attempts: Sequence[StepControl] = ATTEMPTS
-) -> Iterator[Solutions]:
-    """What has been reached after each of these rising numbers of steps, or sooner at the end."""
+    Each of `exits` is a number of steps after which to try another way to the limit, and that way.
+    """
     lost = []
     for control in attempts:
         path = TracedPath(request, driver_for(request.payoffs), control)
-        for budget in budgets:
-            found = follow_for(path, budget)
-            if path.status == LOST:
+        for steps, leave in exits:
+            points, stop, _ = found = follow_for(path, steps)
+            if stop is None or stop.reason != "length":
                 break
-            yield found
+            if limit := leave(request, stop):
+                return Solutions([*points, limit])
+        else:
+            found = follow_for(path, most_steps)
+        if path.status != LOST:
+            return found
         lost.append(found)
     finished = request.to_limit and _finish_on_support(request, lost[0], attempts[0])
-    yield finished or max(lost, key=lambda found: len(found.points))
+    return finished or max(lost, key=lambda found: len(found.points))
 
 
 def follow_for(path: TracedPath, most_steps: int) -> Solutions:

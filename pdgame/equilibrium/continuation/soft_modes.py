@@ -5,15 +5,18 @@ where a bump of play could slide along a row of actions at almost no cost. Round
 path along it, so a push that rounding explains is left out.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
-from pdgame.compiled import kernel
+from pdgame.compiled import forward_indexing, kernel
 from pdgame.compiled.linear import add_scaled, set_scaled, weighted_dot
 from pdgame.core.arrays import Floats
 from pdgame.equilibrium.continuation.state import Path
 from pdgame.equilibrium.continuation.system import System
+
+forward_indexing(__name__)
 
 _SOFT = 30.0  # The softness from which the least eigenvalue is measured,
 _NEUTRAL_TAU = 12.0  # short of the tail, where the modes of any degenerate game soften.
@@ -68,10 +71,13 @@ def find_least_mode(system: System, state: Any, path: Path, x: Floats) -> None:
 
 @kernel
 def hold_neutral(state: Any, path: Path, noise: float, solution: Floats) -> None:
-    """Take from a solution its part along the least mode, if this much noise could cause that."""
+    """Take from a solution its part along the least mode, if noise could cause that.
+
+    `noise` is that in the equations, for each unit of 1 + β.
+    """
     if state["trial_eigenvalue"] < ISOLATED:
         along = weighted_dot(solution, path.mode, path.weights)
-        if abs(along) * state["trial_eigenvalue"] < noise:
+        if abs(along) * state["trial_eigenvalue"] < noise * math.exp(path.point[-1]):
             add_scaled(solution, -along, path.mode)
 
 

@@ -17,6 +17,7 @@ STATE = np.dtype(
         ("fineness", "f8"),  # Input: steps are this fraction of their usual length.
         ("resolution", "f8"),  # Input: branches that pass closer than this are taken to cross.
         ("slack", "f8"),  # Input: the last correction, as a share of the step. 0 for the usual.
+        ("reuse", "i8"),  # Input: whether factoring costs far more than a residual and a solve.
         ("checkpoint", "f8"),  # The next β at which to test for the Nash limit.
         ("step", "f8"),
         ("orientation", "f8"),  # The sign of the bordered determinant.

@@ -13,14 +13,8 @@ import numpy as np
 from pdgame.compiled import borrow, kernel
 from pdgame.compiled.linear import dot, set_scaled
 from pdgame.core.arrays import Floats
+from pdgame.equilibrium.continuation.corrector import correct, find_tangent
 from pdgame.equilibrium.continuation.landing import collect_answers, interpolate
-from pdgame.equilibrium.continuation.predictor_corrector import (
-    correct,
-    find_tangent,
-    is_lost,
-    move_on,
-    try_step,
-)
 from pdgame.equilibrium.continuation.soft_modes import renew_probe
 from pdgame.equilibrium.continuation.state import (
     ARRIVED,
@@ -33,6 +27,7 @@ from pdgame.equilibrium.continuation.state import (
     Step,
     path_in,
 )
+from pdgame.equilibrium.continuation.step import is_lost, move_on, try_step
 from pdgame.equilibrium.continuation.system import System
 
 _FIRST_STEP = 0.3183  # Not round, so that steps do not land on the bifurcations of textbook games.

@@ -14,7 +14,7 @@ _EARLY_STARTS = 16
 _JUMP_RATIO = 100.0
 
 
-def jump_to_limit(request: Request, stop: Stop, *, is_early: bool) -> Solution | None:
+def jump_to_limit(request: Request, stop: Stop, is_early: bool = False) -> Solution | None:
     """The limit that best responses reach from where the path was left, if they reach one.
 
     An early jump, off a path whose steps are costly, also needs them to reach it from all over.

@@ -3,13 +3,14 @@
 import numpy as np
 
 from pdgame.core.arrays import Floats
-from pdgame.equilibrium.continuation.drivers import InterpretedDriver, Workspace
+from pdgame.equilibrium.continuation.drivers import InterpretedDriver
 from pdgame.equilibrium.continuation.path import TracedPath
 from pdgame.equilibrium.continuation.principal import ATTEMPTS, follow_for
 from pdgame.equilibrium.continuation.state import LOST
 from pdgame.equilibrium.player_models.polish import polish
 from pdgame.equilibrium.player_models.system import ModelSystem
 from pdgame.equilibrium.request import Request, Solution, Solutions, Stop
+from pdgame.equilibrium.result import Event
 from pdgame.game.payoffs import Payoffs
 from pdgame.game.player_models.behaviour import Models
 
@@ -25,11 +26,13 @@ class _ModelDriver(InterpretedDriver):
         self.system, self.span, self.width = system, system.span, len(system.start) + 1
         self.least_beta = _GRIPPED if system.is_ramped else 0.0
 
-    def solution(self, work: Workspace, k: int) -> Solution | None:
-        beta = work.answers.item(k, -3)
+    def solution(self, answer: Floats, events: tuple[Event, ...], limit: bool) -> Solution | None:
+        beta = answer.item(-3)
         with np.errstate(all="ignore"):
-            point = polish(self.system, work.answers[k, :-3], beta * self.span)
-        return point and point._replace(beta=beta)
+            point = polish(self.system, answer[:-3], beta * self.span)
+        # What happens while costs and constraints take hold is at no β of the user's.
+        events = tuple(event for event in events if event.beta * self.span > _GRIPPED)
+        return point and point._replace(beta=beta, events=events, limit=limit)
 
 
 def trace_models(request: Request, models: Models) -> Solutions:
@@ -44,11 +47,6 @@ def trace_models(request: Request, models: Models) -> Solutions:
         points, stop, _ = follow_for(path, _MOST_STEPS)
         if path.status != LOST:
             break
-    # What happens while costs and constraints take hold is at no β of the user's.
-    points = [
-        point._replace(events=tuple(e for e in point.events if e.beta * system.span > _GRIPPED))
-        for point in points
-    ]
     return Solutions(
         points, _failure(system, stop.beta) if stop and stop.reason != "time" else stop
     )

@@ -44,6 +44,9 @@ def read_choices(
         columns: The header that plays each role, or "" to ignore the column of that name.
         parameters: They override those of each game that has them.
 
+    Returns:
+        The counts, as `fit` takes them.
+
     Raises:
         InputError: The file cannot be read, is ambiguous, or does not suit its games.
     """
@@ -58,7 +61,18 @@ def read_samples(
     columns: Mapping[str, str] | None = None,
     parameters: Mapping[str, ArrayLike] | None = None,
 ) -> dict[str, Choices]:
-    """As `read_choices`, for each value in the column `by`, in order of first appearance."""
+    """The choices in a CSV file, apart for each value of a column.
+
+    Args:
+        source, game, columns, parameters: As in `read_choices`.
+        by: The column's header.
+
+    Returns:
+        The `Choices` of each value, in order of first appearance, as `fit_each` takes them.
+
+    Raises:
+        InputError: As in `read_choices`.
+    """
     text, columns = read_text(source), columns or {}
     named = dict(game) if isinstance(game, Mapping) else {}
     if isinstance(game, Mapping):

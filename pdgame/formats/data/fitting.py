@@ -61,10 +61,17 @@ def log_likelihood(
     method: str = "mle",
     branch: str = "stable",
 ) -> float:
-    """Σ count · log q at β and these `parameters`, where q is the play that `fit` would use.
+    """Σ count · log q, where q is the play that `fit` would use.
 
-    The other arguments are those of `fit`, and so are the errors. The result is −inf if an observed
-    action has probability 0.
+    Args:
+        data, game, columns, method, branch: As in `fit`.
+        beta, parameters: The values at which to take it.
+
+    Returns:
+        The sum, which is −inf if an observed action has probability 0.
+
+    Raises:
+        InputError, ConvergenceError: As in `fit`.
 
     >>> round(log_likelihood([[3, 1]], Game.from_arrays([1, 0]), beta=0), 4)  # -4 ln 2
     -2.7726

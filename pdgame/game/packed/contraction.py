@@ -8,17 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.compiled import allocating_kernel, inlined_kernel, kernel
+from pdgame.compiled import allocating_kernel, forward_indexing, inlined_kernel, kernel
 from pdgame.compiled.linear import add_scaled, dot, fill, set_scaled
 from pdgame.core.arrays import Floats, Ints
 from pdgame.game.packed.terms import Terms
 from pdgame.game.packed.values import most_profiles, table_layout
+
+forward_indexing(__name__)
 
 
 class Contraction(NamedTuple):
     """The shifted tables of a game, and the gains and couplings last computed from them."""
 
     terms: Terms
+    is_full: bool  # Whether every term is over everyone.
     scales: Floats  # Player i's payoffs are multiplied by scales[i].
     reference: Ints  # Each player's reference action, or -1 before the first shift.
     shifted: Floats
@@ -30,6 +33,8 @@ class Contraction(NamedTuple):
     stale: Ints  # By player: whether its couplings must be computed. With only pairs, they keep.
     others: Ints
     lengths: Ints
+    likeliest: Ints  # By player, counted from its first action.
+    shortfalls: Floats
     chances: Floats
     partial: Floats
 
@@ -47,11 +52,12 @@ def new_contraction(terms: Terms, scales: Floats) -> Contraction:
         for t in range(terms.term_start[i], terms.term_start[i + 1]):
             before, after = table_layout(terms, t, i)
             shifted_start[t + 1] = shifted_start[t] + before * count * after
-    longest, ints = most_profiles(terms), np.empty((3, players), np.int64)
+    longest, ints = most_profiles(terms), np.empty((4, players), np.int64)
     return Contraction(
-        terms, scales, reference, np.empty(shifted_start[-1]), shifted_start, np.empty(actions),
+        terms, len(terms.scopes) == players * len(terms.table_start), scales, reference,
+        np.empty(shifted_start[-1]), shifted_start, np.empty(actions),
         np.empty(actions), np.empty(coupling_start[-1]), coupling_start,
-        ints[0], ints[1], ints[2], np.empty(longest), np.empty(longest),
+        ints[0], ints[1], ints[2], ints[3], np.empty(players), np.empty(longest), np.empty(longest),
     )  # fmt: skip
 
 
@@ -86,7 +92,10 @@ def set_reference(game: Contraction, i: int, reference: int) -> None:
 
 @kernel
 def contract(game: Contraction, q: Floats) -> None:
-    """Compute `gains` and `couplings` at q. Couplings to actions with q = 0 may be left out."""
+    """Compute `gains` and `couplings` at q, whose `likeliest` actions the caller has set.
+
+    Couplings to actions with q = 0 may be left out.
+    """
     fill(game.gains, 0.0)
     for i in range(len(game.scales)):
         if game.stale[i]:
@@ -118,28 +127,44 @@ def _contract_term(game: Contraction, i: int, t: int, q: Floats) -> int:
         offset, length = offset + length, length * (first[j + 1] - first[j])
 
     size = (game.shifted_start[t + 1] - game.shifted_start[t]) // count
+    if levels == 1 and not game.stale[i]:  # The couplings of a pair do not change.
+        own, table = (
+            q[first[others[0]] : first[others[0] + 1]],
+            game.shifted[game.shifted_start[t] :],
+        )
+        for a in range(count):
+            game.gains[first[i] + a] += dot(own, table[a * size :])
+        return levels
     for a in range(first[i], first[i + 1]):
         if a == game.reference[i]:
             continue
         block = game.shifted[game.shifted_start[t] + (a - first[i]) * size :]
         row, spare, at, rest = coupling_row(game, i, a), game.partial, offset, length
+        gain = block[0]
         for level in range(levels):
             j = others[level]
             own = q[first[j] : first[j + 1]]
             couplings = game.couplings[row + first[j] - (count if j > i else 0) :]
             if level == levels - 1:
-                add_scaled(couplings[: len(own) * game.stale[i]], 1.0, block)
-                game.gains[a] += dot(own, block)
+                add_scaled(couplings[: len(own)], 1.0, block)
+                gain = dot(own, block)
             else:
-                smaller = spare[:rest]
-                fill(smaller, 0.0)
+                # The likeliest's coupling is left out here, as the gain will tell it.
+                smaller, top, game.shortfalls[level] = spare[:rest], game.likeliest[j], 0.0
+                set_scaled(smaller, own[top], block[top * rest :])
                 for b in range(len(own)):
-                    if own[b] > 0:
-                        couplings[b] += dot(chances[at : at + rest], block[b * rest :])
+                    if own[b] > 0 and b != top:
+                        coupling = dot(chances[at : at + rest], block[b * rest :])
+                        couplings[b] += coupling
+                        game.shortfalls[level] += own[b] * coupling
                         add_scaled(smaller, own[b], block[b * rest :])
                 block, spare = smaller, spare[rest:]
                 rest = game.lengths[level + 1]
                 at -= rest
-        if levels == 0:
-            game.gains[a] += block[0]
+        game.gains[a] += gain
+        for level in range(levels - 1):
+            j = others[level]
+            top = first[j] + game.likeliest[j]
+            at = row + top - (count if j > i else 0)
+            game.couplings[at] += (gain - game.shortfalls[level]) / q[top]
     return levels

@@ -46,3 +46,8 @@ def with_cells(terms: Terms, cells: Floats) -> Terms:
         terms.first, terms.term_start, terms.scope_start, terms.scopes, terms.table_start, cells,
         terms.successors, terms.crowd,
     )  # fmt: skip
+
+
+@kernel
+def cell_count(terms: Terms) -> int:
+    return len(terms.cells)
