@@ -127,7 +127,8 @@ def small_steps(seed):
 
 
 def interpreted(seed):
-    return [result.profile.flat for result in answers(seed)]
+    results = answers(seed)
+    return [result.profile.flat for result in results], results[1].beta
 
 
 def attempt(job):
@@ -185,7 +186,12 @@ def problems(options):
     os.environ["PDGAME_COMPILE"] = "never"
     jobs = [(interpreted, seed) for seed in list(found)[: options.interpreted]]
     with multiprocessing.get_context("spawn").Pool() as pool:
-        yield from differences("the interpreter", found, pool.imap(attempt, jobs))
+        outcomes = pool.map(attempt, jobs, chunksize=20)
+    for (_, seed), outcome in zip(jobs, outcomes, strict=True):
+        if not isinstance(outcome, str):
+            note_finish(seed, outcome[1])
+    others = [outcome if isinstance(outcome, str) else outcome[0] for outcome in outcomes]
+    yield from differences("the interpreter", found, others)
     print(f"traced {len(jobs):,} again without the compiler")
 
 
