@@ -16,7 +16,9 @@ from pdgame.compiled.marks import (
     kernel,
     kernel_beside,
     kernel_methods,
+    prefetch,
     release,
+    span,
     summation,
 )
 
@@ -31,7 +33,9 @@ __all__ = [
     "kernel",
     "kernel_beside",
     "kernel_methods",
+    "prefetch",
     "release",
     "repeatable",
+    "span",
     "summation",
 ]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -58,6 +59,15 @@ def borrow(owner: R) -> R:
 @kernel
 def release(owner: object) -> None:
     """Mark the end of a `borrow`, before which numba may not free the arrays."""
+
+
+def span(array: NDArray[Any], start: int, length: int) -> NDArray[Any]:
+    """A slice that is known to lie inside the array. Compiled, its ends are not tested."""
+    return array[start : start + length]
+
+
+def prefetch(array: NDArray[Any], index: int) -> None:
+    """Have the processor start to fetch an item. An index past the end does no harm."""
 
 
 def summation(formula: Callable[..., Any]) -> Callable[..., float]:

@@ -96,14 +96,14 @@ def is_nash_limit(terms: Terms, q: Floats, scratch: Scratch) -> bool:
 
 @inlined_kernel
 def respond(terms: Terms, i: int, q: Floats, beta: float, scratch: Scratch) -> tuple[float, float]:
-    """Leave player i's gains and response in the scratch, and return its `_response_gap`."""
+    """Leave player i's gains and response in the scratch, and return its `response_gap`."""
     player_gains(terms, i, q, scratch.gains, scratch.sizes, scratch.chances)
     own = q[terms.first[i] : terms.first[i + 1]]
-    return _response_gap(own, scratch.gains, scratch.sizes, beta, scratch.response)
+    return response_gap(own, scratch.gains, scratch.sizes, beta, scratch.response)
 
 
 @inlined_kernel
-def _response_gap(
+def response_gap(
     own: Floats, gains: Floats, sizes: Floats, beta: float, response: Floats
 ) -> tuple[float, float]:
     """One chooser's residual, and how much of that rounding could explain."""
@@ -124,7 +124,7 @@ def _logit_residual(
     for i in range(len(shares)):
         own, own_beta = q[first[i] : first[i + 1]], beta * shares[i]
         gains = all_gains[first[i] : first[i + 1]]
-        gap, noise = _response_gap(own, gains, sizes[first[i] :], own_beta, response)
+        gap, noise = response_gap(own, gains, sizes[first[i] :], own_beta, response)
         best, regret, widest = gains[argmax(gains)], 0.0, 0.0
         for a in range(len(own)):
             regret += own[a] * (best - gains[a])

@@ -135,6 +135,17 @@ def test_a_large_network_is_annealed_to_an_equilibrium(kind, beta):
     assert (result.branch, error < (2e-10 if beta else 1e-8)) == ("annealed", True)
 
 
+@pytest.mark.parametrize(("actions", "offset"), [(2, 0), (3, 2**30), (5, 0)])
+def test_a_shuffled_scale_free_network_settles_whatever_is_added_to_payoffs(actions, offset):
+    rng = np.random.default_rng(actions)
+    edges = rng.permutation(1100)[np.array(networkx.barabasi_albert_graph(1100, 2, seed=1).edges)]
+    tables = rng.integers(0, 64, (len(edges), actions, actions)) / 64
+    result = pdgame.solve(pdgame.Game.polymatrix(edges, tables + offset, tables + offset), 6)
+    q = result.profile.flat.reshape(-1, actions)
+    assert result.branch == "annealed"
+    assert np.abs(numpy_sweep(edges, tables, tables, q, 6) - q).max() < 2e-10
+
+
 def test_threads_and_other_questions_change_no_annealed_answer():
     alone, _ = solved("potential", torus(210), 4, threads=1)
     among = pdgame.sweep(alone.game, [1, 4], threads=3)[1]

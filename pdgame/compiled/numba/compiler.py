@@ -9,6 +9,7 @@ from numba import extending
 from numba.core.compiler_lock import global_compiler_lock
 
 from pdgame.compiled import linear, marks
+from pdgame.compiled.numba import memory
 from pdgame.compiled.numba.borrowed import Borrowed
 from pdgame.compiled.numba.indexing import forward_indices
 from pdgame.compiled.numba.linking import LinkOnly, ObjectFile
@@ -27,6 +28,7 @@ _KERNEL_OPTIONS = {
 }
 
 _method_names: set[str] = set()
+memory.register()
 
 
 @global_compiler_lock  # type: ignore[untyped-decorator]

@@ -57,7 +57,8 @@ def anneal_network(request: Request, links: Links) -> Solutions:
         while stage < min(beta / 1.4, last_stage):
             work.relax(stage, _STAGE_TOLERANCE, _STAGE_UPDATES * len(sizes))
             stage *= 2
-        found = settle(work if is_test else work.copy(), beta, is_test)
+        is_last = not tests and len(points) == len(asked) - 1
+        found = settle(work if is_test or is_last else work.copy(), beta, is_test)
         if isinstance(found, Stop):
             return Solutions(points, found)
         if found.limit:

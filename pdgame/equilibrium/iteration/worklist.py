@@ -5,7 +5,7 @@ could pass the tolerance. Its neighbours' moves use that up, and it is queued wh
 Players of one colour share no payoff, so they update together, and threads change no result.
 
 A player whose moves keep reversing takes shorter ones. That settles zero-sum games, and costs
-potential games nothing.
+potential games little.
 """
 
 import copy
@@ -16,16 +16,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdgame.compiled import Entry, borrow, inlined_kernel, kernel, release
+from pdgame.compiled import Entry, borrow, inlined_kernel, kernel, prefetch, release, span
 from pdgame.core.arrays import Floats, Ints, offsets
 from pdgame.core.deadline import Deadline
-from pdgame.equilibrium.verify import Scratch, new_scratch, respond
+from pdgame.equilibrium.verify import ROUNDING, Scratch, new_scratch, response_gap
 from pdgame.game.packed.links import Links
 from pdgame.game.packed.terms import Terms
-from pdgame.game.packed.values import pass_seconds
+from pdgame.game.packed.values import edge_values, edges_of, pass_seconds, player_gains
 from pdgame.game.payoffs import Payoffs
 
 _THREADED = 20_000  # Queued players of one colour that are worth sharing among threads.
+_AHEAD = 4  # Places in the queue between the steps of fetching a player's data.
+_STEADY = 8  # Updates in one direction, after which moves lengthen again.
 _SLICE = 2_000_000  # Updates between looks at the clock.
 _WINDOW = 100  # Sweeps over which progress is judged.
 _PATIENCE = 5  # Windows in which the residuals must halve.
@@ -34,12 +36,9 @@ _PATIENCE = 5  # Windows in which the residuals must halve.
 # What is kept of each player, in one record so that an update waits for memory once.
 _RECORD = np.dtype(
     [
-        ("slack", "f8"),  # Negative while the player is queued.
-        ("moved", "f8"),  # The probability that its last update shifted.
-        ("gap", "f8"),  # Its residual before that update.
+        ("gap", "f8"),  # Its residual before its last update.
         ("damping", "f8"),
-        ("steady", "i4"),  # Updates since its move last reversed.
-        ("colour", "i4"),
+        ("steady", "i8"),  # Updates since its move last reversed.
         ("share", "f8"),  # Of β.
     ]
 )
@@ -49,10 +48,14 @@ class _Queues(NamedTuple):
     q: Floats
     last_move: Floats  # By action.
     players: Any
+    slack: Floats  # Negative while the player is queued.
+    colours: Any
+    moves: Floats  # By place in the queue: the probability shifted, and the residual before.
     members: Ints  # The players of each colour,
     queue: Ints  # and those of them who are queued,
-    start: Ints  # in runs that start here.
+    start: Ints  # in runs that start here. The queue has a spare place after each.
     queued: Ints
+    largest: float  # No payoff in a table, times a share of β, is greater in size.
 
 
 class WorkList:
@@ -64,11 +67,14 @@ class WorkList:
     ) -> None:  # fmt: skip
         self._terms, self._links, self._deadline = payoffs.packed, links, deadline
         players = np.zeros(len(shares), _RECORD)
-        players["damping"], players["colour"], players["share"] = 1.0, links.colours, shares
-        members, sizes = np.argsort(links.colours, kind="stable"), np.bincount(links.colours)
+        players["damping"], players["share"] = 1.0, shares
+        colours, sizes = links.colours.astype(np.int32), np.bincount(links.colours)
+        members = np.argsort(colours.astype(np.min_scalar_type(len(sizes))), kind="stable")
         self._work = _Queues(
-            q, np.zeros(len(q)), players, members, members.copy(), offsets(sizes), sizes
-        )
+            q, np.zeros(len(q)), players, np.empty(len(shares)), colours, np.empty(2 * sizes.max()),
+            members, np.empty(len(shares) + len(sizes), np.int64), offsets(sizes), sizes,
+            links.largest * float(shares.max()),
+        )  # fmt: skip
         self._threads = threads or os.cpu_count() or 1
         self.updates = 0
 
@@ -87,7 +93,9 @@ class WorkList:
     def relax(self, beta: float, tolerance: float, most_updates: float = math.inf) -> bool:
         """Return whether everyone settled, before play stalled or the updates or time ran out."""
         work, colours = self._work, len(self._work.queued)
-        work.queue[:], work.queued[:], work.players["slack"] = work.members, np.diff(work.start), -1
+        work.queued[:], work.slack[:] = np.diff(work.start), -1
+        work.queue[: work.start[1]] = work.members[: work.start[1]]  # The rest are filled in turn.
+        work.players["steady"] = _STEADY + 1  # A first reversal is no sign of oscillation.
         turn, unrest, least, stalled = 0, 0.0, math.inf, 0
         last_update = self.updates + most_updates
         while work.queued.any():
@@ -109,15 +117,15 @@ class WorkList:
         seconds = 200 * pass_seconds(terms)
         threaded = self._threads > 1 and work.queued[colour] >= _THREADED
         if threaded:
-            start, profiles = work.start[colour], self._links.profiles
+            bounds = np.linspace(0, work.queued[colour], self._threads + 1).astype(int).tolist()
 
-            def update(part: Ints) -> None:
-                _update_all.sized(seconds)(terms, work, part, beta, tolerance, profiles)
+            def update(low: int, high: int) -> None:
+                part = work.queue[work.start[colour] + colour :][low:high], work.moves[2 * low :]
+                _update_all.sized(seconds)(terms, self._links, work, *part, beta, tolerance)
 
-            update(work.queue[:0])  # So that one thread does the compiling.
-            queue = work.queue[start : start + work.queued[colour]]
+            update(0, 0)  # So that one thread does the compiling.
             with ThreadPoolExecutor(self._threads) as pool:
-                list(pool.map(update, np.array_split(queue, self._threads)))
+                list(pool.map(update, bounds, bounds[1:]))
         turn, updates, residuals = _take_turns.sized(seconds)(
             terms, self._links, work, beta, tolerance, turn, last, bool(threaded)
         )
@@ -141,68 +149,148 @@ def _take_turns(
         colour = turn % len(work.queued)
         if turn > first_turn and work.queued[colour] >= _THREADED:
             break
-        queue = work.queue[work.start[colour] :][: work.queued[colour]]
+        queue = span(work.queue, work.start[colour] + colour, work.queued[colour])
         if turn > first_turn or not first_is_updated:
-            _update(terms, work, queue, beta, tolerance, scratch)
+            _update(terms, links.actions, work, queue, work.moves, beta, tolerance, scratch)
         work.queued[colour] = 0
-        for i in queue:
-            player = work.players[i]
-            residuals += player["gap"]
-            if player["slack"] < 0:
-                _enqueue(work, i)
-            for k in range(links.start[i], links.start[i + 1]):
-                listener = work.players[links.listeners[k]]
-                if listener["slack"] >= 0:
-                    listener["slack"] -= 2 * links.spreads[k] * player["moved"]
-                    if listener["slack"] < 0:
-                        _enqueue(work, links.listeners[k])
+        # After many moves, it is quicker to find afresh who has no slack left.
+        if 16 * len(queue) > len(work.slack):
+            residuals += _tell_listeners(links, job, queue, False)
+            for other in range(len(work.queued)):
+                _fill_queue(work, other)
+        else:
+            residuals += _tell_listeners(links, job, queue, True)
+            after = (turn + 1) % len(work.queued)
+            if 64 * work.queued[after] > work.start[after + 1] - work.start[after]:
+                _fill_queue(work, after)
         turn, updates = turn + 1, updates + len(queue)
-        _sort_queue(work, turn % len(work.queued))
     release(owned)
     return turn, updates, residuals
 
 
 @Entry
 def _update_all(
-    terms: Terms, work: _Queues, queue: Ints, beta: float, tolerance: float, profiles: int
-) -> None:
-    owned = new_scratch(terms, profiles)
-    _update(borrow(terms), borrow(work), queue, beta, tolerance, borrow(owned))
+    game: Terms, links: Links, job: _Queues, queue: Ints, moves: Floats, beta: float,
+    tolerance: float,
+) -> None:  # fmt: skip
+    owned = new_scratch(game, links.profiles)
+    _update(borrow(game), links.actions, borrow(job), queue, moves, beta, tolerance, borrow(owned))
     release(owned)
 
 
-@kernel
-def _sort_queue(work: _Queues, colour: int) -> None:
-    """Put a long queue in the order of memory."""
-    members = work.members[work.start[colour] : work.start[colour + 1]]
-    if 64 * work.queued[colour] > len(members):
-        work.queued[colour] = 0
-        for i in members:
-            if work.players[i]["slack"] < 0:
-                _enqueue(work, i)
+@inlined_kernel
+def _tell_listeners(links: Links, work: _Queues, queue: Ints, enqueue: bool) -> float:
+    """Take these players' moves from their listeners' slack. Return the sum of the residuals."""
+    slack, residuals = work.slack, 0.0
+    for k in range(len(queue)):
+        if k + 6 * _AHEAD < len(queue):
+            prefetch(links.start, queue[k + 6 * _AHEAD])
+            at = links.start[queue[k + 3 * _AHEAD]]
+            prefetch(links.listeners, at)
+            prefetch(links.spreads, at)
+        i, shift = queue[k], 2 * work.moves[2 * k]
+        residuals += work.moves[2 * k + 1]
+        if enqueue and slack[i] < 0:
+            _enqueue_if(work, i, True)
+        at, count = links.start[i], links.start[i + 1] - links.start[i]
+        listeners, spreads = span(links.listeners, at, count), span(links.spreads, at, count)
+        for link in range(count):
+            own = span(slack, listeners[link], 1)
+            before = own[0]
+            own[0] = after = before - spreads[link] * shift
+            if enqueue:
+                _enqueue_if(work, listeners[link], (before >= 0) & (after < 0))
+    return residuals
 
 
 @inlined_kernel
-def _enqueue(work: _Queues, i: int) -> None:
-    colour = work.players[i]["colour"]
-    work.queue[work.start[colour] + work.queued[colour]] = i
-    work.queued[colour] += 1
+def _enqueue_if(work: _Queues, i: int, is_due: bool) -> None:
+    """It always writes, as a branch that cannot be predicted would cost more."""
+    colour = work.colours[i]
+    work.queue[work.start[colour] + colour + work.queued[colour]] = i
+    work.queued[colour] += is_due
+
+
+@kernel
+def _fill_queue(work: _Queues, colour: int) -> None:
+    """With those who have no slack, in the order of memory."""
+    queue, slack, count = work.queue[work.start[colour] + colour :], work.slack, 0
+    for i in work.members[work.start[colour] : work.start[colour + 1]]:
+        queue[count] = i
+        count += slack[i] < 0
+    work.queued[colour] = count
 
 
 @kernel
 def _update(
-    terms: Terms, work: _Queues, queue: Ints, beta: float, tolerance: float, scratch: Scratch
-) -> None:
-    for i in queue:
-        player = work.players[i]
+    terms: Terms, actions: int, work: _Queues, queue: Ints, moves: Floats, beta: float,
+    tolerance: float, scratch: Scratch,
+) -> None:  # fmt: skip
+    # With constant sizes the compiler unrolls the loops.
+    if actions == 2:
+        _update_each(terms, 2, work, queue, moves, beta, tolerance, scratch)
+    elif actions == 3:
+        _update_each(terms, 3, work, queue, moves, beta, tolerance, scratch)
+    else:
+        _update_each(terms, actions, work, queue, moves, beta, tolerance, scratch)
+
+
+@inlined_kernel
+def _fetch_ahead(terms: Terms, actions: int, work: _Queues, queue: Ints) -> None:
+    """Ask for what later updates will read, in three steps, as each gives the next's addresses."""
+    i = queue[3 * _AHEAD]
+    prefetch(terms.term_start, i)
+    prefetch(work.players, i)
+    prefetch(work.slack, i)
+    prefetch(work.last_move, actions * i)
+    prefetch(work.q, actions * i)
+    t = terms.term_start[queue[2 * _AHEAD]]
+    prefetch(terms.table_start, t)
+    prefetch(terms.scopes, 2 * t)
+    prefetch(terms.scopes, 2 * t + 7)
+    scopes, tables = edges_of(terms, queue[_AHEAD])
+    for t in range(len(tables)):
+        prefetch(work.q, actions * scopes[2 * t + 1])
+        prefetch(terms.cells, tables[t])
+        prefetch(terms.cells, tables[t] + actions * actions - 1)
+
+
+@kernel
+def _fill_gains(terms: Terms, i: int, q: Floats, scratch: Scratch) -> None:
+    player_gains(terms, i, q, scratch.gains, scratch.sizes, scratch.chances)
+
+
+@inlined_kernel
+def _update_each(
+    terms: Terms, actions: int, work: _Queues, queue: Ints, moves: Floats, beta: float,
+    tolerance: float, scratch: Scratch,
+) -> None:  # fmt: skip
+    """`actions` is the game's `edge_actions`."""
+    q, gains, sizes, response = work.q, scratch.gains, scratch.sizes, scratch.response
+    # With fewer edges than this, rounding is far below the tolerance, and plain sums will do.
+    most_edges = tolerance / (16 * ROUNDING * beta * work.largest + 1e-300)
+    for k in range(len(queue)):
+        i = queue[k]
+        at = actions * i if actions else terms.first[i]
+        count = actions or terms.first[i + 1] - at
+        player, own, last = work.players[i], span(q, at, count), span(work.last_move, at, count)
         own_beta = beta * player["share"]
-        own, last = work.q[terms.first[i] : terms.first[i + 1]], work.last_move[terms.first[i] :]
-        residual, noise = respond(terms, i, work.q, own_beta, scratch)
+        if actions and k + 3 * _AHEAD < len(queue):
+            _fetch_ahead(terms, actions, work, span(queue, k, 3 * _AHEAD + 1))
+        if actions and terms.term_start[i + 1] - terms.term_start[i] < most_edges:
+            edge_values(terms, i, actions, q, gains)
+            for a in range(count):
+                sizes[a] = 0.0
+        else:
+            _fill_gains(terms, i, q, scratch)
+        residual, noise = response_gap(
+            own, span(gains, 0, count), sizes, own_beta, span(response, 0, count)
+        )
         agreement, moved, likeliest = 0.0, 0.0, 0.0
-        for a in range(len(own)):
-            move = scratch.response[a] - own[a]
+        for a in range(count):
+            move = response[a] - own[a]
             agreement, last[a] = agreement + move * last[a], move
-            moved, likeliest = moved + abs(move) / 2, max(likeliest, scratch.response[a])
+            moved, likeliest = moved + abs(move) / 2, max(likeliest, response[a])
 
         damping = player["damping"]
         if agreement < 0:
@@ -210,14 +298,14 @@ def _update(
             player["steady"] = 0
         else:
             player["steady"] += 1
-            damping = min(1.0, damping * (1.1 if player["steady"] > 8 else 1))
+            damping = min(1.0, damping * (1.1 if player["steady"] > _STEADY else 1))
         player["damping"] = damping = max(damping, 1e-4)
         step = 1.0 if residual < 0.1 * tolerance else damping
-        for a in range(len(own)):
-            own[a] = (1 - step) * own[a] + step * scratch.response[a]
-        player["moved"], player["gap"] = step * moved, residual
+        for a in range(count):
+            own[a] = (1 - step) * own[a] + step * response[a]
+        moves[2 * k], moves[2 * k + 1], player["gap"] = step * moved, residual, residual
 
         # If values move by d, the response moves by at most (1 − likeliest)·(exp(βd) − 1).
         room = (0.9 * (tolerance + noise) - (1 - step) * residual) / (1 - likeliest + 1e-16)
         allowed = room / (1 + room) if room < 2 else math.log(room)
-        player["slack"] = allowed / (own_beta + 1e-300) if room > 0 else -1.0
+        work.slack[i] = allowed / (own_beta + 1e-300) if room > 0 else -1.0

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdgame.compiled import Entry, kernel
+from pdgame.compiled import Entry, borrow, inlined_kernel
 from pdgame.core.arrays import Floats, Ints, runs
 from pdgame.game.packed.spread import table_spread
 from pdgame.game.packed.terms import Terms
-from pdgame.game.packed.values import most_profiles, pass_seconds
+from pdgame.game.packed.values import edge_actions, most_profiles, pass_seconds
 
 
 class Links(NamedTuple):
@@ -19,11 +19,20 @@ class Links(NamedTuple):
     spreads: Floats  # For each link, the spread of the table that it runs through.
     colours: Ints  # Linked players differ in colour.
     components: Ints  # Each player's connected component, named by its first player.
-    profiles: int  # The game's `most_profiles`.
+    profiles: int  # The game's `most_profiles`,
+    actions: int  # and its `edge_actions`.
+    largest: float  # No payoff in a table is greater in size.
 
 
 def links_of(terms: Terms) -> Links:
-    return Links(*_links.sized(2 * pass_seconds(terms))(terms))
+    players, most = len(terms.first) - 1, len(terms.scopes)
+    # NumPy's large arrays get large pages, which are quicker to fill and to read at random.
+    start, colours = np.zeros(players + 2, np.int64), np.zeros(players, np.int64)
+    listeners, spreads, components = np.empty(most, np.int64), np.empty(most), np.arange(players)
+    arrays = start, listeners, spreads, colours, components
+    sizes = _links.sized(2 * pass_seconds(terms))(terms, *arrays)
+    count = start[-1]
+    return Links(start[:-1], listeners[:count], spreads[:count], colours, components, *sizes)
 
 
 def listeners_of(links: Links, players: Ints) -> Ints:
@@ -39,22 +48,21 @@ def read_by(terms: Terms, players: Ints) -> Ints:
 
 
 @Entry
-def _links(terms: Terms) -> tuple[Ints, Ints, Floats, Ints, Ints, int]:
-    players = len(terms.first) - 1
-    start = np.zeros(players + 2, np.int64)
+def _links(
+    game: Terms, start: Ints, listeners: Ints, spreads: Floats, colours: Ints, components: Ints
+) -> tuple[int, int, float]:
+    terms = borrow(game)
+    players, actions, largest = len(colours), edge_actions(terms), 0.0
     for i in range(players):
         low, high = terms.term_start[i], terms.term_start[i + 1]
         for j in terms.scopes[terms.scope_start[low] : terms.scope_start[high]]:
             start[j + 2] += j != i
     for j in range(players):
         start[j + 2] += start[j + 1]
-    listeners, spreads = np.empty(start[-1], np.int64), np.empty(start[-1])
-    components = np.empty(players, np.int64)
-    for i in range(players):
-        components[i] = i
     for i in range(players):
         for t in range(terms.term_start[i], terms.term_start[i + 1]):
             spread = table_spread(terms, t, i)
+            largest = max(largest, abs(terms.cells[terms.table_start[t]]) + spread)
             for j in terms.scopes[terms.scope_start[t] : terms.scope_start[t + 1]]:
                 if j != i:
                     listeners[start[j + 1]], spreads[start[j + 1]] = i, spread
@@ -63,7 +71,7 @@ def _links(terms: Terms) -> tuple[Ints, Ints, Floats, Ints, Ints, int]:
                     components[max(one, other)] = min(one, other)
 
     # Each player takes the least colour that no earlier neighbour has.
-    colours, barred_for = np.zeros(players, np.int64), np.zeros(players + 1, np.int64)
+    barred_for = np.zeros(players + 1, np.int64)
     for i in range(players):
         components[i] = components[components[i]]
         low, high = terms.term_start[i], terms.term_start[i + 1]
@@ -75,10 +83,10 @@ def _links(terms: Terms) -> tuple[Ints, Ints, Floats, Ints, Ints, int]:
                 barred_for[colours[j]] = i + 1
         while barred_for[colours[i]] == i + 1:
             colours[i] += 1
-    return start[:-1], listeners, spreads, colours, components, most_profiles(terms)
+    return actions or most_profiles(terms), actions, largest
 
 
-@kernel
+@inlined_kernel
 def _root(parents: Ints, i: int) -> int:
     while parents[i] != i:
         parents[i] = parents[parents[i]]

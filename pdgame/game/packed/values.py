@@ -6,7 +6,7 @@ cell by cell before they are averaged, so a large common part costs no digits.
 
 import numpy as np
 
-from pdgame.compiled import Entry, inlined_kernel, kernel, kernel_beside
+from pdgame.compiled import Entry, inlined_kernel, kernel, kernel_beside, span
 from pdgame.compiled.linear import argmax
 from pdgame.core.arrays import Floats, Ints
 from pdgame.game.packed.count_probabilities import (
@@ -113,6 +113,42 @@ def player_gains(
     for a in range(count if terms.crowd else 0):
         sizes[a] *= np.sqrt(terms.crowd)  # An error in q moves the counts by so many deviations.
     return value
+
+
+@inlined_kernel
+def edges_of(terms: Terms, i: int) -> tuple[Ints, Ints]:
+    """Player i's `scopes` and `table_start`, in a game that has `edge_actions`."""
+    at, stop = terms.term_start[i], terms.term_start[i + 1]
+    return span(terms.scopes, 2 * at, 2 * (stop - at)), span(terms.table_start, at, stop - at)
+
+
+@inlined_kernel
+def edge_values(terms: Terms, i: int, actions: int, q: Floats, values: Floats) -> None:
+    """Its action values there, as plain sums: quicker than `player_gains`, and less exact."""
+    scopes, tables = edges_of(terms, i)
+    for a in range(actions):
+        values[a] = 0.0
+    for t in range(len(tables)):
+        table = span(terms.cells, tables[t], actions * actions)
+        play = span(q, actions * scopes[2 * t + 1], actions)
+        for a in range(actions):
+            value = values[a]
+            for b in range(actions):
+                value += table[a * actions + b] * play[b]
+            values[a] = value
+
+
+@kernel
+def edge_actions(terms: Terms) -> int:
+    """Everyone's number of actions, if each table is by its owner and one other. Otherwise 0."""
+    count = terms.first[1]
+    is_regular = not len(terms.successors)
+    for i in range(len(terms.first) - 1):
+        is_regular &= terms.first[i + 1] == count * (i + 1)
+        for t in range(terms.term_start[i], terms.term_start[i + 1]):
+            if terms.scope_start[t + 1] != 2 * t + 2 or terms.scopes[2 * t] != i:
+                return 0
+    return int(count) if is_regular else 0
 
 
 def term_table(terms: Terms, t: int, i: int) -> Floats:
