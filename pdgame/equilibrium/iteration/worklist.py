@@ -30,7 +30,8 @@ _AHEAD = 4  # Places in the queue between the steps of fetching a player's data.
 _STEADY = 8  # Updates in one direction, after which moves lengthen again.
 _SLICE = 2_000_000  # Updates between looks at the clock.
 _WINDOW = 100  # Sweeps over which progress is judged.
-_PATIENCE = 5  # Windows in which the residuals must halve.
+_PATIENCE = 5  # Windows in which the residuals must halve,
+_GRACE = 10  # or updates for each player: while few still move, going on is cheaper than patches.
 
 
 # What is kept of each player, in one record so that an update waits for memory once.
@@ -97,9 +98,9 @@ class WorkList:
         work.queue[: work.start[1]] = work.members[: work.start[1]]  # The rest are filled in turn.
         work.players["steady"] = _STEADY + 1  # A first reversal is no sign of oscillation.
         turn, unrest, least, stalled = 0, 0.0, math.inf, 0
-        last_update = self.updates + most_updates
+        last_update, grace = self.updates + most_updates, 0
         while work.queued.any():
-            if self.updates >= last_update or stalled >= _PATIENCE:
+            if self.updates >= last_update or (stalled >= _PATIENCE and self.updates > grace):
                 return False
             if not self._deadline.tick(beta, int(work.queued.sum())):
                 return False
@@ -109,6 +110,7 @@ class WorkList:
             unrest += residuals
             if turn == window_end:
                 least, stalled = (unrest, 0) if unrest < least / 2 else (least, stalled + 1)
+                grace = grace if stalled else self.updates + _GRACE * len(work.slack)
                 unrest = 0.0
         return True
 
