@@ -62,7 +62,7 @@ def release(owner: object) -> None:
 
 
 def span(array: NDArray[Any], start: int, length: int) -> NDArray[Any]:
-    """A slice that is known to lie inside the array. Compiled, its ends are not tested."""
+    """A slice that is known to lie inside the array. Compiled, a constant length stays one."""
     return array[start : start + length]
 
 

@@ -16,7 +16,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pdgame.compiled import Entry, borrow, inlined_kernel, kernel, prefetch, release, span
+from pdgame.compiled import (
+    Entry,
+    borrow,
+    forward_indexing,
+    inlined_kernel,
+    kernel,
+    prefetch,
+    release,
+    span,
+)
 from pdgame.core.arrays import Floats, Ints, offsets
 from pdgame.core.deadline import Deadline
 from pdgame.equilibrium.verify import ROUNDING, Scratch, new_scratch, response_gap
@@ -24,6 +33,8 @@ from pdgame.game.packed.links import Links
 from pdgame.game.packed.terms import Terms
 from pdgame.game.packed.values import edge_values, edges_of, pass_seconds, player_gains
 from pdgame.game.payoffs import Payoffs
+
+forward_indexing(__name__)
 
 _THREADED = 20_000  # Queued players of one colour that are worth sharing among threads.
 _AHEAD = 4  # Places in the queue between the steps of fetching a player's data.
@@ -194,14 +205,12 @@ def _tell_listeners(links: Links, work: _Queues, queue: Ints, enqueue: bool) -> 
         residuals += work.moves[2 * k + 1]
         if enqueue and slack[i] < 0:
             _enqueue_if(work, i, True)
-        at, count = links.start[i], links.start[i + 1] - links.start[i]
-        listeners, spreads = span(links.listeners, at, count), span(links.spreads, at, count)
-        for link in range(count):
-            own = span(slack, listeners[link], 1)
-            before = own[0]
-            own[0] = after = before - spreads[link] * shift
+        for link in range(links.start[i], links.start[i + 1]):
+            j = links.listeners[link]
+            before = slack[j]
+            slack[j] = after = before - links.spreads[link] * shift
             if enqueue:
-                _enqueue_if(work, listeners[link], (before >= 0) & (after < 0))
+                _enqueue_if(work, j, (before >= 0) & (after < 0))
     return residuals
 
 
