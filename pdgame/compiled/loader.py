@@ -37,11 +37,12 @@ def processor() -> tuple[str, str, str]:
     return binding.get_process_triple(), binding.get_host_cpu_name(), features
 
 
-def target_machine() -> Any:
+def target_machine(tuning: str = "") -> Any:
+    """This processor, or another with its features."""
     triple, name, features = processor()
     relocation = {"x86": "static", "ppc": "pic", "pow": "pic"}.get(triple[:3], "default")
     return binding.Target.from_triple(triple).create_target_machine(
-        name, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True
+        tuning or name, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True
     )
 
 

@@ -46,7 +46,13 @@ class ObjectFile(JITCodeLibrary):  # type: ignore[misc]
         for value in (*self._final_module.functions, *self._final_module.global_variables):
             if not value.is_declaration and value.name != SYMBOL:
                 value.linkage = "internal"
-        super()._optimize_final_module()
+        # Most loops here take a few turns. Tuned for a recent processor, LLVM would copy their
+        # bodies many times over, which only adds tests.
+        options = binding.create_pipeline_tuning_options(speed_level=3)
+        options.loop_vectorization, options.slp_vectorization = True, False
+        options.loop_interleaving = False
+        passes = binding.create_pass_builder(target_machine("generic"), options)
+        passes.getModulePassManager().run(self._final_module, passes)
 
     def _finalize_final_module(self) -> None:
         for value in (*self._final_module.functions, *self._final_module.global_variables):
