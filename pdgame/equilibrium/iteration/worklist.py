@@ -107,7 +107,6 @@ class WorkList:
         work, colours = self._work, len(self._work.queued)
         work.queued[:], work.slack[:] = np.diff(work.start), -1
         work.queue[: work.start[1]] = work.members[: work.start[1]]  # The rest are filled in turn.
-        work.players["steady"] = _STEADY + 1  # A first reversal is no sign of oscillation.
         turn, unrest, least, stalled = 0, 0.0, math.inf, 0
         last_update, grace = self.updates + most_updates, 0
         while work.queued.any():
