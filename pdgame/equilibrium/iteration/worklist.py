@@ -31,7 +31,13 @@ from pdgame.core.deadline import Deadline
 from pdgame.equilibrium.verify import ROUNDING, Scratch, new_scratch, response_gap
 from pdgame.game.packed.links import Links
 from pdgame.game.packed.terms import Terms
-from pdgame.game.packed.values import edge_values, edges_of, pass_seconds, player_gains
+from pdgame.game.packed.values import (
+    edge_values,
+    edges_of,
+    fetch_edges,
+    pass_seconds,
+    player_gains,
+)
 from pdgame.game.payoffs import Payoffs
 
 forward_indexing(__name__)
@@ -247,22 +253,13 @@ def _update(
 
 @inlined_kernel
 def _fetch_ahead(terms: Terms, actions: int, work: _Queues, queue: Ints) -> None:
-    """Ask for what later updates will read, in three steps, as each gives the next's addresses."""
+    """Ask for what later updates will read."""
     i = queue[3 * _AHEAD]
-    prefetch(terms.term_start, i)
     prefetch(work.players, i)
     prefetch(work.slack, i)
     prefetch(work.last_move, actions * i)
     prefetch(work.q, actions * i)
-    t = terms.term_start[queue[2 * _AHEAD]]
-    prefetch(terms.table_start, t)
-    prefetch(terms.scopes, 2 * t)
-    prefetch(terms.scopes, 2 * t + 7)
-    scopes, tables = edges_of(terms, queue[_AHEAD])
-    for t in range(len(tables)):
-        prefetch(work.q, actions * scopes[2 * t + 1])
-        prefetch(terms.cells, tables[t])
-        prefetch(terms.cells, tables[t] + actions * actions - 1)
+    fetch_edges(terms, actions, work.q, queue[_AHEAD], queue[2 * _AHEAD], i)
 
 
 @kernel
@@ -287,7 +284,7 @@ def _update_each(
         own_beta = beta * player["share"]
         if actions and k + 3 * _AHEAD < len(queue):
             _fetch_ahead(terms, actions, work, span(queue, k, 3 * _AHEAD + 1))
-        if actions and terms.term_start[i + 1] - terms.term_start[i] < most_edges:
+        if actions and len(edges_of(terms, i)[1]) < most_edges:
             edge_values(terms, i, actions, q, gains)
             for a in range(count):
                 sizes[a] = 0.0

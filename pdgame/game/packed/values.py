@@ -6,7 +6,7 @@ cell by cell before they are averaged, so a large common part costs no digits.
 
 import numpy as np
 
-from pdgame.compiled import Entry, inlined_kernel, kernel, kernel_beside, span
+from pdgame.compiled import Entry, inlined_kernel, kernel, kernel_beside, prefetch, span
 from pdgame.compiled.linear import argmax
 from pdgame.core.arrays import Floats, Ints
 from pdgame.game.packed.count_probabilities import (
@@ -120,6 +120,21 @@ def edges_of(terms: Terms, i: int) -> tuple[Ints, Ints]:
     """Player i's `scopes` and `table_start`, in a game that has `edge_actions`."""
     at, stop = terms.term_start[i], terms.term_start[i + 1]
     return span(terms.scopes, 2 * at, 2 * (stop - at)), span(terms.table_start, at, stop - at)
+
+
+@inlined_kernel
+def fetch_edges(terms: Terms, actions: int, q: Floats, soon: int, later: int, last: int) -> None:
+    """Ask for what `edge_values` will read of three players. Each step gives the next's places."""
+    prefetch(terms.term_start, last)
+    t = terms.term_start[later]
+    prefetch(terms.table_start, t)
+    prefetch(terms.scopes, 2 * t)
+    prefetch(terms.scopes, 2 * t + 7)
+    scopes, tables = edges_of(terms, soon)
+    for t in range(len(tables)):
+        prefetch(q, actions * scopes[2 * t + 1])
+        prefetch(terms.cells, tables[t])
+        prefetch(terms.cells, tables[t] + actions * actions - 1)
 
 
 @inlined_kernel
