@@ -1,6 +1,5 @@
 """Long lists of numbers in YAML, read by the far quicker JSON parser. Each is on one line."""
 
-import gc
 import json
 import re
 from collections.abc import Callable
@@ -56,10 +55,4 @@ def set_aside(
         lists[tag] = NumberList(nested(items), values, characters, depth)
         return f"{run[:start]}{tag} []{run[end:]}"
 
-    collecting = gc.isenabled()
-    gc.disable()  # The nodes hold no cycles, and looking for some would double the time.
-    try:
-        return _RUN.sub(tagged, text), lists
-    finally:
-        if collecting:
-            gc.enable()
+    return _RUN.sub(tagged, text), lists

@@ -4,9 +4,10 @@ The tree is built from the parser's events, without recursion. Scalars are never
 `no`, `1.10` and `08` stay as they were typed.
 """
 
+import gc
 import re
-from collections.abc import Collection
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,6 +98,19 @@ class Node:
         return fields
 
 
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """For as long as nodes live. They hold no cycles, and looking for some doubles the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@collection_paused()
 def parse_yaml(text: str) -> Node:
     """The one document in a YAML or JSON text."""
     if len(text) > MAX_CHARACTERS:

@@ -10,7 +10,7 @@ from pdgame.core.messages import listed
 from pdgame.formats.games.yaml.parameters import check_lengths, read_parameters, seen_by
 from pdgame.formats.games.yaml.payoffs import Payoffs, read_payoffs
 from pdgame.formats.games.yaml.players import Player, read_players
-from pdgame.formats.text.yaml_nodes import Node, parse_yaml
+from pdgame.formats.text.yaml_nodes import Node, collection_paused, parse_yaml
 from pdgame.formula.limits import shared_work_limit
 from pdgame.game.game import Game
 from pdgame.game.limits import check_table_size
@@ -30,6 +30,7 @@ _KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 
 
+@collection_paused()
 def read_yaml(text: str, folder: str = os.curdir) -> Game:
     """The game that a YAML or JSON text describes. A file that it names is in `folder`."""
     root = parse_yaml(text)
